@@ -1,0 +1,1 @@
+//! The signatures of OpenCL C's builtins, and their library.

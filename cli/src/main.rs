@@ -1,0 +1,3 @@
+//! The `clport` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! OpenCL C to clport's IR.

@@ -1,0 +1,1 @@
+//! The SSA form and optimizer of clport.

@@ -1,0 +1,1 @@
+//! clport as an OpenCL platform for the ICD loader.

@@ -1,0 +1,1 @@
+//! clport's IR to Vulkan's Shader SPIR-V.
