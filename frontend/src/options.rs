@@ -1,0 +1,254 @@
+//! The option strings of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
+
+use std::path::PathBuf;
+
+/// A version of OpenCL C, as `-cl-std` names it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LanguageVersion {
+    Cl10,
+    Cl11,
+    #[default]
+    Cl12,
+    Cl20,
+    Cl30,
+}
+
+impl LanguageVersion {
+    /// The value of `__OPENCL_C_VERSION__`.
+    pub fn number(self) -> u32 {
+        match self {
+            Self::Cl10 => 100,
+            Self::Cl11 => 110,
+            Self::Cl12 => 120,
+            Self::Cl20 => 200,
+            Self::Cl30 => 300,
+        }
+    }
+}
+
+/// What becomes of warnings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Warnings {
+    #[default]
+    Report,
+    /// `-w`
+    Suppress,
+    /// `-Werror`
+    Deny,
+}
+
+/// One `-D` or `-U`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MacroOption {
+    /// `head` is the macro's name with its parameter list, if it has one.
+    Define {
+        head: String,
+        body: String,
+    },
+    Undefine(String),
+}
+
+/// An option string that cannot be accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OptionError {
+    #[error("unknown build option '{0}'")]
+    Unknown(String),
+    #[error("build option '{0}' needs a value")]
+    MissingValue(String),
+    #[error("'{0}' does not name a macro")]
+    BadMacroName(String),
+    #[error("unsupported language version '{0}'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0")]
+    BadVersion(String),
+    #[error("a quotation mark in the build options is never closed")]
+    OpenQuote,
+    #[error("-enable-link-options needs -create-library")]
+    LinkOptionsWithoutLibrary,
+}
+
+/// Parsed options. An option that implies others, such as `-cl-fast-relaxed-math`, sets them too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BuildOptions {
+    pub macros: Vec<MacroOption>,
+    pub include_dirs: Vec<PathBuf>,
+    /// `-include`: files read before the source.
+    pub forced_includes: Vec<String>,
+    pub language: LanguageVersion,
+    pub warnings: Warnings,
+    pub single_precision_constant: bool,
+    pub denorms_are_zero: bool,
+    pub correctly_rounded_divide_sqrt: bool,
+    pub opt_disable: bool,
+    pub mad_enable: bool,
+    pub no_signed_zeros: bool,
+    pub unsafe_math: bool,
+    pub finite_math_only: bool,
+    pub fast_relaxed_math: bool,
+    pub kernel_arg_info: bool,
+    pub uniform_work_group_size: bool,
+    /// `-create-library`, which only [`BuildOptions::parse_link`] accepts.
+    pub create_library: bool,
+    /// `-enable-link-options`, which only [`BuildOptions::parse_link`] accepts.
+    pub enable_link_options: bool,
+}
+
+/// Options that are accepted and change nothing here.
+const IGNORED: [&str; 6] =
+    ["-g", "-cl-strict-aliasing", "-cl-no-subgroup-ifp", "-pedantic", "-cl-ext", "-fno-strict-aliasing"];
+
+/// Families of other compilers' tuning options, which draw no error so that host programs run unchanged.
+const IGNORED_PREFIXES: [&str; 12] = [
+    "-cl-nv-",
+    "-cl-intel-",
+    "-cl-amd-",
+    "-cl-arm-",
+    "-cl-ext=",
+    "-fbin-",
+    "-fno-bin-",
+    "-save-temps",
+    "-legacy",
+    "-nv-",
+    "-O",
+    "-W",
+];
+
+impl BuildOptions {
+    /// Parses the options of a build or a compilation. Quotation marks group words, as in `-I"my dir"`.
+    pub fn parse(text: &str) -> Result<Self, OptionError> {
+        Self::from_words(split_words(text)?)
+    }
+
+    /// Parses options that a shell has already split.
+    pub fn from_words(words: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, OptionError> {
+        let mut options = Self::default();
+        let mut words = words.into_iter().map(Into::into);
+        while let Some(word) = words.next() {
+            if options.set_math_flag(&word) || options.set_compiler_flag(&word) {
+                continue;
+            }
+            if let Some(version) = word.strip_prefix("-cl-std=") {
+                options.language = parse_version(version)?;
+            } else if let Some(flag) =
+                ["-D", "-U", "-I", "-include"].into_iter().find(|f| word.starts_with(f))
+            {
+                let value = match &word[flag.len()..] {
+                    "" => words.next().ok_or(OptionError::MissingValue(word))?,
+                    attached => attached.to_owned(),
+                };
+                options.set_value(flag, value)?;
+            } else if !IGNORED.contains(&&*word) && !IGNORED_PREFIXES.iter().any(|p| word.starts_with(p)) {
+                return Err(OptionError::Unknown(word));
+            }
+        }
+        Ok(options)
+    }
+
+    /// Parses the options of a link.
+    pub fn parse_link(text: &str) -> Result<Self, OptionError> {
+        let mut options = Self::default();
+        for word in split_words(text)? {
+            match &*word {
+                "-create-library" => options.create_library = true,
+                "-enable-link-options" => options.enable_link_options = true,
+                _ if options.set_math_flag(&word) || IGNORED.contains(&&*word) => {}
+                _ if options.set_compiler_flag(&word) => {}
+                _ => return Err(OptionError::Unknown(word)),
+            }
+        }
+        if options.enable_link_options && !options.create_library {
+            return Err(OptionError::LinkOptionsWithoutLibrary);
+        }
+        Ok(options)
+    }
+
+    fn set_math_flag(&mut self, word: &str) -> bool {
+        match word {
+            "-cl-denorms-are-zero" => self.denorms_are_zero = true,
+            "-cl-mad-enable" => self.mad_enable = true,
+            // The specification has spelled it both ways.
+            "-cl-no-signed-zeros" | "-cl-no-signed-zeroes" => self.no_signed_zeros = true,
+            "-cl-finite-math-only" => self.finite_math_only = true,
+            "-cl-unsafe-math-optimizations" => {
+                self.unsafe_math = true;
+                self.no_signed_zeros = true;
+                self.mad_enable = true;
+            }
+            "-cl-fast-relaxed-math" => {
+                self.set_math_flag("-cl-unsafe-math-optimizations");
+                self.finite_math_only = true;
+                self.fast_relaxed_math = true;
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn set_compiler_flag(&mut self, word: &str) -> bool {
+        match word {
+            "-cl-single-precision-constant" => self.single_precision_constant = true,
+            "-cl-fp32-correctly-rounded-divide-sqrt" => self.correctly_rounded_divide_sqrt = true,
+            "-cl-opt-disable" => self.opt_disable = true,
+            "-cl-kernel-arg-info" => self.kernel_arg_info = true,
+            "-cl-uniform-work-group-size" => self.uniform_work_group_size = true,
+            "-w" => self.warnings = Warnings::Suppress,
+            "-Werror" if self.warnings == Warnings::Report => self.warnings = Warnings::Deny,
+            _ => return false,
+        }
+        true
+    }
+
+    fn set_value(&mut self, flag: &str, value: String) -> Result<(), OptionError> {
+        match flag {
+            "-I" => self.include_dirs.push(value.into()),
+            "-include" => self.forced_includes.push(value),
+            _ if !value.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$') => {
+                return Err(OptionError::BadMacroName(value));
+            }
+            "-U" => self.macros.push(MacroOption::Undefine(value)),
+            _ => {
+                let (head, body) = value.split_once('=').unwrap_or((&value, "1"));
+                self.macros.push(MacroOption::Define { head: head.to_owned(), body: body.to_owned() });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn parse_version(name: &str) -> Result<LanguageVersion, OptionError> {
+    match &*name.to_ascii_uppercase() {
+        "CL" | "CL1.0" => Ok(LanguageVersion::Cl10),
+        "CL1.1" => Ok(LanguageVersion::Cl11),
+        "CL1.2" => Ok(LanguageVersion::Cl12),
+        "CL2.0" => Ok(LanguageVersion::Cl20),
+        "CL3.0" => Ok(LanguageVersion::Cl30),
+        _ => Err(OptionError::BadVersion(name.to_owned())),
+    }
+}
+
+/// Splits at white space outside quotation marks.
+///
+/// This is not a shell's rule: a backslash escapes only a quotation mark or a space, so that Windows paths
+/// survive, and single quotes group only at the start of a word or path, so that `-DC='a'` defines a character.
+fn split_words(text: &str) -> Result<Vec<String>, OptionError> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let starts_value = matches!(word.as_deref(), None | Some("-I" | "-D"));
+        match c {
+            '\\' => {
+                let escaped = chars.next_if(|next| matches!(next, '"' | ' '));
+                word.get_or_insert_default().push(escaped.unwrap_or(c));
+            }
+            _ if quote == Some(c) => quote = None,
+            '"' | '\'' if quote.is_none() && (c == '"' || starts_value) => {
+                quote = Some(c);
+                word.get_or_insert_default();
+            }
+            _ if quote.is_none() && (c.is_whitespace() || c == '\0') => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word.filter(|word| !word.is_empty()));
+    if quote.is_some() { Err(OptionError::OpenQuote) } else { Ok(words) }
+}
