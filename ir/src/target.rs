@@ -1,0 +1,107 @@
+//! Everything about a device that changes the code made for it.
+
+/// What a program may use. It decides the predefined macros, so the front end needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Features {
+    pub fp16: bool,
+    pub fp64: bool,
+    pub int64_atomics: bool,
+    pub images: bool,
+}
+
+impl Features {
+    pub const ALL: Self = Self { fp16: true, fp64: true, int64_atomics: true, images: true };
+
+    /// The OpenCL C extensions that these features amount to. Each is also a predefined macro.
+    pub fn extensions(self) -> impl Iterator<Item = &'static str> {
+        [
+            ("cl_khr_byte_addressable_store", true),
+            ("cl_khr_global_int32_base_atomics", true),
+            ("cl_khr_global_int32_extended_atomics", true),
+            ("cl_khr_local_int32_base_atomics", true),
+            ("cl_khr_local_int32_extended_atomics", true),
+            ("cl_khr_int64_base_atomics", self.int64_atomics),
+            ("cl_khr_int64_extended_atomics", self.int64_atomics),
+            ("cl_khr_fp16", self.fp16),
+            ("cl_khr_fp64", self.fp64),
+            ("cl_khr_3d_image_writes", self.images),
+        ]
+        .into_iter()
+        .filter_map(|(name, present)| present.then_some(name))
+    }
+}
+
+/// The shader compiler behind a device. Measured properties of its instructions hang on this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Driver {
+    Nvidia,
+    Radv,
+    Lavapipe,
+    /// Only Vulkan's promises hold.
+    Other,
+}
+
+/// One fact for each float type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PerFloat {
+    pub f16: bool,
+    pub f32: bool,
+    pub f64: bool,
+}
+
+impl PerFloat {
+    pub const NONE: Self = Self { f16: false, f32: false, f64: false };
+    pub const ALL: Self = Self { f16: true, f32: true, f64: true };
+
+    pub fn of(self, ty: crate::Type) -> bool {
+        match ty {
+            crate::Type::F16 => self.f16,
+            crate::Type::F32 => self.f32,
+            _ => self.f64,
+        }
+    }
+}
+
+/// A device as the compiler sees it; part of every cache key.
+///
+/// Every target has Vulkan 1.2, scalar block layout, buffer device addresses, 8-, 16- and 64-bit
+/// integers, and 8- and 16-bit access to storage buffers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub driver: Driver,
+    pub features: Features,
+    /// `Fma` rounds once.
+    pub fused_fma: PerFloat,
+    /// Arithmetic keeps denormals, given the execution modes below.
+    pub denormals: PerFloat,
+    /// The execution mode `DenormPreserve` is to be set.
+    pub denorm_preserve_mode: PerFloat,
+    /// The execution mode `SignedZeroInfNanPreserve` is to be set.
+    pub special_values_mode: PerFloat,
+    /// The execution mode `RoundingModeRTE` is to be set.
+    pub round_to_even_mode: PerFloat,
+    /// `VK_KHR_workgroup_memory_explicit_layout` with scalar layout and 8- and 16-bit access.
+    pub explicit_local_layout: bool,
+    /// The driver ends loops after a fixed number of turns, so kernels must detect that.
+    pub loop_cap: bool,
+    pub push_constant_bytes: u32,
+    /// How many storage buffers a kernel may bind. Further arguments go by address.
+    pub storage_buffers: u32,
+}
+
+impl Target {
+    /// Code for any device that has the features which a kernel uses.
+    pub const CONSERVATIVE: Self = Self {
+        driver: Driver::Other,
+        features: Features::ALL,
+        fused_fma: PerFloat::NONE,
+        denormals: PerFloat { f16: true, f32: false, f64: true },
+        denorm_preserve_mode: PerFloat::NONE,
+        special_values_mode: PerFloat::ALL,
+        round_to_even_mode: PerFloat::NONE,
+        explicit_local_layout: false,
+        loop_cap: true,
+        push_constant_bytes: 128,
+        storage_buffers: 32,
+    };
+}
