@@ -1,1 +1,9 @@
-//! clport's IR to Vulkan's Shader SPIR-V.
+//! Turns clport's IR into Vulkan's Shader SPIR-V, for one launch or for any.
+
+#![forbid(unsafe_code)]
+
+mod facts;
+mod layout;
+
+pub use facts::*;
+pub use layout::*;
