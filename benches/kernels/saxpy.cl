@@ -1,0 +1,6 @@
+__kernel void saxpy(float a, __global const float *x, __global const float *y, __global float *out, int n)
+{
+    int i = get_global_id(0);
+    if (i < n)
+        out[i] = a * x[i] + y[i];
+}

@@ -1,0 +1,25 @@
+//! Seeded inputs, the same on every platform and with any number of threads.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use fastrand::Rng;
+use rayon::prelude::*;
+
+pub fn random<T: Zeroable + Send>(seed: u64, count: usize, value: impl Fn(&mut Rng) -> T + Sync) -> Vec<T> {
+    let mut values = bytemuck::zeroed_vec(count);
+    values.par_chunks_mut(1 << 16).enumerate().for_each(|(index, chunk)| {
+        let mut rng = Rng::with_seed(seed << 32 | index as u64);
+        chunk.fill_with(|| value(&mut rng));
+    });
+    values
+}
+
+pub fn floats(seed: u64, count: usize, range: Range<f32>) -> Vec<f32> {
+    random(seed, count, |rng| range.start + (range.end - range.start) * rng.f32())
+}
+
+/// Doubles between -1 and 1.
+pub fn doubles(seed: u64, count: usize) -> Vec<f64> {
+    random(seed, count, |rng| 2.0 * rng.f64() - 1.0)
+}

@@ -1,0 +1,44 @@
+//! The benchmark's cases. Each runs on any OpenCL platform, checks its result and returns its times.
+
+mod bench;
+mod data;
+mod expected;
+mod host_side;
+mod kernels;
+
+use anyhow::Result;
+
+pub use bench::{Bench, Scale, Timing};
+pub use host_side::{SMALL_PROGRAM_FLAG, cache_settings, small_program};
+
+/// A set of cases that is summed up apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Suite {
+    /// Kernels and multi-launch programs
+    Kernels,
+    /// Launch latency, transfers and start-up
+    Host,
+}
+
+type Run = dyn Fn(&Bench) -> Result<Timing> + Send + Sync;
+
+pub struct Case {
+    /// Unique among all suites.
+    pub name: String,
+    pub run: Box<Run>,
+}
+
+impl Case {
+    fn new(name: impl Into<String>, run: impl Fn(&Bench) -> Result<Timing> + Send + Sync + 'static) -> Self {
+        Self { name: name.into(), run: Box::new(run) }
+    }
+}
+
+impl Suite {
+    pub fn cases(self) -> Vec<Case> {
+        match self {
+            Self::Kernels => kernels::cases(),
+            Self::Host => host_side::cases(),
+        }
+    }
+}
