@@ -1,24 +1,45 @@
 //! The questions that the builtin library may ask about a device's arithmetic.
+//!
+//! What hangs on the driver is a measured fact about its instructions that goes beyond Vulkan's
+//! promises; `clport-accuracy` checks it on any device. The answer "no" is always safe.
 
 use strum::{Display, EnumString};
 
-use crate::Target;
+use crate::{Driver, Target};
 
-/// A library routine names these in snake case.
+/// A library routine names these in capitals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Property {
+    /// `Fma` rounds once, like the two below.
     FusedFmaHalf,
     FusedFmaFloat,
     FusedFmaDouble,
+    /// Arithmetic is known to take denormals for zero, like the one below.
+    FlushesFloat,
+    FlushesDouble,
+    /// `FDiv` and `Sqrt` are correctly rounded and give IEEE's special values, like the one below.
+    IeeeDivideSqrtFloat,
+    IeeeDivideSqrtDouble,
+    /// On floats, `Sqrt`, `Rsqrt` and `Exp2` are within 2 ULP, and they and `Log2` give IEEE's special values.
+    AccurateHardware,
+    /// The device is known to have doubles, so that a routine for floats may fall back on them.
+    HasDouble,
 }
 
 impl Property {
     pub fn holds(self, target: &Target) -> bool {
+        let known = target.driver != Driver::Other;
         match self {
             Self::FusedFmaHalf => target.fused_fma.f16,
             Self::FusedFmaFloat => target.fused_fma.f32,
             Self::FusedFmaDouble => target.fused_fma.f64,
+            Self::FlushesFloat => known && !target.denormals.f32,
+            Self::FlushesDouble => known && !target.denormals.f64,
+            Self::IeeeDivideSqrtFloat => target.driver == Driver::Lavapipe,
+            Self::IeeeDivideSqrtDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
+            Self::AccurateHardware => target.driver == Driver::Nvidia,
+            Self::HasDouble => known && target.features.fp64,
         }
     }
 }

@@ -1,0 +1,67 @@
+//! The builtins that are one IR operation. Their signatures are rows of the table like any other's.
+
+use clport_ir::{Atomic, Binary, Cast, Op, Property, Scalar, Scope, Unary, WorkItem};
+
+use crate::Type;
+use crate::signature::Bindings;
+use crate::types::is_float;
+
+pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
+    let (float, signed) = (is_float(bindings.scalar), bindings.scalar.is_signed_int());
+    let by_sign = |signed_op, unsigned_op| Op::Binary(if signed { signed_op } else { unsigned_op });
+    let atomic = |op| Op::Atomic(op, bindings.spaces[0]);
+    if let Some(operation) = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_")) {
+        return Some(atomic(match operation {
+            "add" => Atomic::Add,
+            "sub" => Atomic::Sub,
+            "and" => Atomic::And,
+            "or" => Atomic::Or,
+            "xor" => Atomic::Xor,
+            "xchg" if !float => Atomic::Exchange,
+            "cmpxchg" => Atomic::CompareExchange,
+            "min" if signed => Atomic::SMin,
+            "min" => Atomic::UMin,
+            "max" if signed => Atomic::SMax,
+            "max" => Atomic::UMax,
+            _ => return None,
+        }));
+    }
+    Some(match name {
+        "mad" => Op::Fma,
+        "fabs" => Op::Unary(Unary::FAbs),
+        "floor" => Op::Unary(Unary::Floor),
+        "ceil" => Op::Unary(Unary::Ceil),
+        "trunc" => Op::Unary(Unary::RoundToZero),
+        "rint" => Op::Unary(Unary::RoundToEven),
+        "native_sqrt" => Op::Unary(Unary::Sqrt),
+        "native_rsqrt" => Op::Unary(Unary::Rsqrt),
+        "native_exp2" => Op::Unary(Unary::Exp2),
+        "native_log2" => Op::Unary(Unary::Log2),
+        "native_sin" => Op::Unary(Unary::Sin),
+        "native_cos" => Op::Unary(Unary::Cos),
+        "native_divide" => Op::Binary(Binary::FDiv),
+        "clz" => Op::Unary(Unary::Clz),
+        "popcount" | "popcnt" => Op::Unary(Unary::Popcount),
+        "fmin" | "min" if float => Op::Binary(Binary::FMin),
+        "fmax" | "max" if float => Op::Binary(Binary::FMax),
+        "min" => by_sign(Binary::SMin, Binary::UMin),
+        "max" => by_sign(Binary::SMax, Binary::UMax),
+        "mul_hi" => by_sign(Binary::SMulHi, Binary::UMulHi),
+        "barrier" => Op::Barrier(Scope::Group),
+        // Kernels written for vendors' compilers count on fences to reach other groups.
+        "mem_fence" | "read_mem_fence" | "write_mem_fence" => Op::Fence(Scope::Device),
+        "__half_to_float" => Op::Cast(Cast::HalfBitsToFloat),
+        _ => return None,
+    })
+}
+
+/// The intrinsics without arguments, named after the IR: `__fused_fma_float`, `__global_id_0` and so on.
+pub(crate) fn query(name: &str) -> Option<(Op, Type)> {
+    let name = name.strip_prefix("__")?;
+    if let Ok(property) = name.parse::<Property>() {
+        return Some((Op::Property(property), Type::Bool));
+    }
+    let (item, dimension) = name.rsplit_once('_')?;
+    let op = Op::WorkItem(item.parse::<WorkItem>().ok()?, dimension.parse().ok()?);
+    Some((op, Type::scalar(Scalar::ULong)))
+}
