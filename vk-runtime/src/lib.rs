@@ -1,1 +1,44 @@
-//! Vulkan devices, memory, pipelines and queues for clport.
+//! Vulkan devices, memory, pipelines and command streams. It knows SPIR-V and no OpenCL C.
+//!
+//! # The contract
+//!
+//! - A [`Stream`] is the one queue of a [`Device`]. Commands take effect in the order in which they were
+//!   recorded; a barrier stands only between two that conflict, so the rest overlap.
+//! - A command keeps what it uses alive, so anything may be dropped at any time.
+//! - Work is named by the [`Ticket`] of its batch. Waiting for a ticket submits its batch if need be.
+//! - Once a submission fails or the device is lost, every wait and every later command gives that error.
+//! - What a shader does is not checked, so pipelines and dispatches are `unsafe`. So are host pointers.
+
+mod adapter;
+mod batch;
+mod buffer;
+mod copy;
+mod device;
+mod error;
+mod features;
+mod image;
+mod instance;
+mod pipeline;
+mod pitched;
+mod quirks;
+mod recorder;
+mod stream;
+mod transfer;
+
+pub use adapter::{Adapter, DeviceInfo, DeviceKind, Driver, ImageLimits};
+pub use batch::{Stamp, clock_ns};
+pub use buffer::{Buffer, Memory, Span};
+pub use copy::Location;
+pub use device::Device;
+pub use error::{Error, Result};
+pub use features::{Capabilities, FloatControl};
+pub use image::{
+    Addressing, ChannelOrder, ChannelType, Filter, Image, ImageFormat, ImageKind, ImageShape, ImageSupport,
+    Sampler, TexelView,
+};
+pub use pipeline::{Descriptor, DescriptorKind, Pipeline, PipelineSource};
+pub use pitched::Pitched;
+pub use quirks::Quirks;
+pub use recorder::{Recorder, Use};
+pub use stream::{Stream, Ticket};
+pub use transfer::HostBox;

@@ -1,0 +1,138 @@
+//! Buffers, and the record of how the stream has used one.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::Allocation;
+
+use crate::{Device, Result, Ticket};
+
+/// Buffers and their descriptor ranges are padded to this, so that a wide access may cover the last bytes.
+pub(crate) const PADDING: u64 = 16;
+
+/// Written only by the stream's recorder, under its lock.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The last batch that used the resource.
+    pub ticket: AtomicU64,
+    /// The last stretches between barriers in which it was read and written.
+    pub read: AtomicU64,
+    pub written: AtomicU64,
+}
+
+impl History {
+    pub fn last_use(&self) -> Ticket {
+        Ticket(self.ticket.load(Relaxed))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    /// Fastest for kernels. The host can reach it only if the device has unified memory.
+    Device,
+    /// Cached host memory, for staging.
+    Host,
+    /// Written by the host and read by kernels: on the card if its BAR has room.
+    Parameters,
+}
+
+pub struct Buffer {
+    pub(crate) raw: vk::Buffer,
+    pub(crate) history: History,
+    pub(crate) device: Arc<Device>,
+    allocation: Allocation,
+    size: u64,
+    address: u64,
+    host_visible: bool,
+}
+
+/// Some bytes of a buffer.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub buffer: &'a Arc<Buffer>,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl Buffer {
+    /// The contents are unspecified.
+    pub fn new(device: &Arc<Device>, size: u64, memory: Memory) -> Result<Arc<Self>> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST
+            | Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER
+            | Usage::UNIFORM_TEXEL_BUFFER
+            | Usage::STORAGE_TEXEL_BUFFER
+            | Usage::SHADER_DEVICE_ADDRESS;
+        let location = match memory {
+            Memory::Device if !device.info().unified_memory => MemoryLocation::GpuOnly,
+            Memory::Device | Memory::Host => MemoryLocation::GpuToCpu,
+            Memory::Parameters => MemoryLocation::CpuToGpu,
+        };
+        let info = vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(PADDING)).usage(usage);
+        // SAFETY: the buffer is bound once, to memory that meets its requirements, before its address is taken.
+        unsafe {
+            let mut buffer = Self {
+                raw: device.raw.create_buffer(&info, None)?,
+                history: History::default(),
+                device: device.clone(),
+                allocation: Allocation::default(),
+                size,
+                address: 0,
+                host_visible: location != MemoryLocation::GpuOnly,
+            };
+            let mut requirements = device.raw.get_buffer_memory_requirements(buffer.raw);
+            requirements.alignment = requirements.alignment.max(device.info().buffer_alignment as u64);
+            buffer.allocation = device.allocate(requirements, location, true)?;
+            device.raw.bind_buffer_memory(
+                buffer.raw,
+                buffer.allocation.memory(),
+                buffer.allocation.offset(),
+            )?;
+            let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw);
+            buffer.address = device.raw.get_buffer_device_address(&info);
+            Ok(Arc::new(buffer))
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn whole(self: &Arc<Self>) -> Span<'_> {
+        Span { buffer: self, offset: 0, size: self.size }
+    }
+
+    /// Where the host sees the bytes, if it does.
+    pub fn host_pointer(&self) -> Option<*mut u8> {
+        Some(self.allocation.mapped_ptr().filter(|_| self.host_visible)?.as_ptr().cast())
+    }
+
+    /// The last batch that uses this buffer.
+    pub fn last_use(&self) -> Ticket {
+        self.history.last_use()
+    }
+}
+
+impl Span<'_> {
+    pub fn address(self) -> u64 {
+        self.buffer.address + self.offset
+    }
+
+    pub fn overlaps(self, other: Span) -> bool {
+        Arc::ptr_eq(self.buffer, other.buffer)
+            && self.offset < other.offset + other.size
+            && other.offset < self.offset + self.size
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: batches hold the buffers that they use until they have run.
+        unsafe { self.device.raw.destroy_buffer(self.raw, None) };
+        self.device.free(&mut self.allocation);
+    }
+}

@@ -1,0 +1,296 @@
+//! Records into the open batch, placing a barrier only between commands that conflict.
+//!
+//! Barriers cut the stream into numbered stretches. Each resource remembers the last stretch that read it and the
+//! last that wrote it, so finding a conflict is a comparison.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ash::vk;
+use parking_lot::MutexGuard;
+
+use crate::batch::{Batch, MAX_STAMPS};
+use crate::buffer::History;
+use crate::image::ALL_LAYERS;
+use crate::{Buffer, Descriptor, Image, Memory, Pipeline, Result, Stamp, Stream, TexelView, Ticket};
+
+/// An idle device gets a batch of this many commands, and each batch that it has waiting doubles the number.
+const FIRST_BATCH_COMMANDS: u32 = 8;
+const MAX_BATCH_COMMANDS: u32 = 128;
+
+/// A resource that a command reads, and writes too if the flag is set.
+#[derive(Clone, Copy)]
+pub enum Use<'a> {
+    Buffer(&'a Arc<Buffer>, bool),
+    Image(&'a Arc<Image>, bool),
+    Texels(&'a Arc<TexelView>, bool),
+}
+
+impl<'a> Use<'a> {
+    fn history(self) -> (&'a History, bool) {
+        match self {
+            Self::Buffer(buffer, written) => (&buffer.history, written),
+            Self::Image(image, written) => (&image.history, written),
+            Self::Texels(view, written) => (&view.buffer.history, written),
+        }
+    }
+
+    fn owner(self) -> Arc<dyn Any + Send + Sync> {
+        match self {
+            Self::Buffer(buffer, _) => buffer.clone(),
+            Self::Image(image, _) => image.clone(),
+            Self::Texels(view, _) => view.clone(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    open: Option<Batch>,
+    /// The number of barriers so far. Stretches count from 1, since 0 in a history means never.
+    barriers: u64,
+    /// The stages of the commands since the last barrier.
+    stages: vk::PipelineStageFlags,
+    commands: u32,
+    /// The open batch writes memory that the host may read.
+    host_reads: bool,
+    pipeline: vk::Pipeline,
+    descriptors: Vec<Descriptor>,
+}
+
+/// The stream, locked for recording.
+pub struct Recorder<'a> {
+    pub(crate) stream: &'a Stream,
+    state: MutexGuard<'a, Recording>,
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(stream: &'a Stream) -> Self {
+        Self { stream, state: stream.recording.lock() }
+    }
+
+    /// The ticket of everything recorded so far.
+    pub fn ticket(&self) -> Ticket {
+        self.stream.ticket()
+    }
+
+    /// Submits the open batch, if there is one.
+    pub fn submit(&mut self) -> Result<()> {
+        let state = &mut *self.state;
+        let Some(batch) = state.open.take() else { return Ok(()) };
+        if std::mem::take(&mut state.host_reads) {
+            self.memory_barrier(batch.commands, WORK_STAGES, vk::PipelineStageFlags::HOST);
+        }
+        self.state.commands = 0;
+        self.state.pipeline = vk::Pipeline::null();
+        self.stream.submit(batch)
+    }
+
+    /// Submits if the device would otherwise run dry. `lengthy` says that the last command outweighs a submission.
+    pub fn pace(&mut self, lengthy: bool) -> Result<()> {
+        let commands = self.state.commands;
+        if commands >= MAX_BATCH_COMMANDS {
+            return self.submit();
+        }
+        if lengthy || commands >= FIRST_BATCH_COMMANDS && commands.is_multiple_of(FIRST_BATCH_COMMANDS) {
+            let backlog = self.stream.backlog()?.min(u64::from(MAX_BATCH_COMMANDS.ilog2()));
+            if lengthy && backlog < 2 || commands >= FIRST_BATCH_COMMANDS << backlog {
+                return self.submit();
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes all that follows wait for all that came before.
+    pub fn barrier(&mut self) -> Result<()> {
+        if !self.state.stages.is_empty() {
+            let commands = self.batch()?.commands;
+            self.memory_barrier(commands, self.state.stages, WORK_STAGES);
+            self.state.stages = vk::PipelineStageFlags::empty();
+            self.state.barriers += 1;
+        }
+        Ok(())
+    }
+
+    /// The time at which all that came before has run.
+    pub fn stamp(&mut self) -> Result<Stamp> {
+        if self.batch()?.stamps.len() == MAX_STAMPS {
+            self.submit()?;
+        }
+        self.barrier()?;
+        self.batch()?.stamp()
+    }
+
+    /// A buffer and an offset in it that hold `bytes` for the next command only, which need not list it as a use.
+    pub fn parameters(&mut self, bytes: &[u8]) -> Result<(Arc<Buffer>, u64)> {
+        let (buffer, offset) = self.temporary(Memory::Parameters, bytes.len())?;
+        let start = buffer.host_pointer().expect("parameter memory is host-visible");
+        // SAFETY: these bytes of the buffer were just set aside, and no command uses them yet.
+        unsafe { start.add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok((buffer, offset as u64))
+    }
+
+    /// # Safety
+    ///
+    /// The descriptors and push constants must suit the pipeline, `uses` must list all that the shader reaches, and
+    /// `groups` must be within the device's limits.
+    pub unsafe fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        descriptors: &[Descriptor],
+        push_constants: &[u8],
+        uses: &[Use],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let commands = self.command(vk::PipelineStageFlags::COMPUTE_SHADER, uses)?;
+        let stream = self.stream;
+        let device = &stream.device().raw;
+        let ticket = self.ticket().0;
+        let changed = self.state.pipeline != pipeline.raw;
+        // SAFETY: the batch is recording, and the caller vouches for the rest.
+        unsafe {
+            if changed {
+                device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline.raw);
+                if pipeline.ticket.swap(ticket, Relaxed) != ticket {
+                    self.batch()?.retained.push(pipeline.clone());
+                }
+            }
+            if !descriptors.is_empty() && (changed || self.state.descriptors != descriptors) {
+                self.state.pipeline = vk::Pipeline::null();
+                if let Some(pool) = pipeline.bind(commands, descriptors)? {
+                    self.batch()?.retained.push(Arc::new(pool));
+                }
+                descriptors.clone_into(&mut self.state.descriptors);
+            }
+            self.state.pipeline = pipeline.raw;
+            if !push_constants.is_empty() {
+                device.cmd_push_constants(
+                    commands,
+                    pipeline.layout,
+                    vk::ShaderStageFlags::COMPUTE,
+                    0,
+                    push_constants,
+                );
+            }
+            device.cmd_dispatch(commands, groups[0], groups[1], groups[2]);
+        }
+        Ok(())
+    }
+
+    /// Host-visible bytes that last as long as the open batch. No two commands share them, so none conflict.
+    pub(crate) fn temporary(&mut self, memory: Memory, bytes: usize) -> Result<(Arc<Buffer>, usize)> {
+        let device = self.stream.device();
+        if bytes > crate::batch::ARENA_BYTES {
+            let buffer = Buffer::new(device, bytes as u64, memory)?;
+            self.batch()?.retained.push(buffer.clone());
+            return Ok((buffer, 0));
+        }
+        loop {
+            let batch = self.batch()?;
+            let arena = if memory == Memory::Parameters { &mut batch.parameters } else { &mut batch.staging };
+            if arena.has_room(bytes) {
+                return arena.take(device, memory, bytes);
+            }
+            self.submit()?;
+        }
+    }
+
+    pub(crate) fn publish_to_host(&mut self) {
+        self.state.host_reads = true;
+    }
+
+    /// Readies the open batch for one command, and gives the command buffer to record it in.
+    pub(crate) fn command(
+        &mut self,
+        stage: vk::PipelineStageFlags,
+        uses: &[Use],
+    ) -> Result<vk::CommandBuffer> {
+        self.stream.check()?;
+        let stretch = self.state.barriers + 1;
+        let conflicts = |(history, writes): (&History, bool)| {
+            history.written.load(Relaxed) == stretch || writes && history.read.load(Relaxed) == stretch
+        };
+        if uses.iter().map(|used| used.history()).any(conflicts) {
+            self.barrier()?;
+        }
+        let stretch = self.state.barriers + 1;
+        let stream = self.stream;
+        let unified = stream.device().info().unified_memory;
+        let batch = self.batch()?;
+        let (commands, ticket) = (batch.commands, batch.ticket.0);
+        for &used in uses {
+            let (history, writes) = used.history();
+            (if writes { &history.written } else { &history.read }).store(stretch, Relaxed);
+            let last = history.ticket.load(Relaxed);
+            history.ticket.store(ticket, Relaxed);
+            // A view shares its buffer's history, which therefore cannot tell whether the batch holds the view.
+            if last != ticket || matches!(used, Use::Texels(..)) {
+                batch.retained.push(used.owner());
+            }
+            if let (Use::Image(image, _), 0) = (used, last) {
+                make_general(&stream.device().raw, commands, image);
+            }
+        }
+        self.state.host_reads |= unified;
+        self.state.stages |= stage;
+        self.state.commands += 1;
+        Ok(commands)
+    }
+
+    fn batch(&mut self) -> Result<&mut Batch> {
+        let open = &mut self.state.open;
+        Ok(match open {
+            Some(batch) => batch,
+            None => open.insert(self.stream.begin_batch()?),
+        })
+    }
+
+    fn memory_barrier(
+        &self,
+        commands: vk::CommandBuffer,
+        from: vk::PipelineStageFlags,
+        to: vk::PipelineStageFlags,
+    ) {
+        let barriers =
+            [vk::MemoryBarrier::default().src_access_mask(writes(from)).dst_access_mask(accesses(to))];
+        let none = vk::DependencyFlags::empty();
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.stream.device().raw.cmd_pipeline_barrier(commands, from, to, none, &barriers, &[], &[])
+        };
+    }
+}
+
+const WORK_STAGES: vk::PipelineStageFlags = vk::PipelineStageFlags::from_raw(
+    vk::PipelineStageFlags::COMPUTE_SHADER.as_raw() | vk::PipelineStageFlags::TRANSFER.as_raw(),
+);
+
+fn writes(stages: vk::PipelineStageFlags) -> vk::AccessFlags {
+    accesses(stages) & (vk::AccessFlags::SHADER_WRITE | vk::AccessFlags::TRANSFER_WRITE)
+}
+
+fn accesses(stages: vk::PipelineStageFlags) -> vk::AccessFlags {
+    use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+    [
+        (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE | Access::UNIFORM_READ),
+        (Stage::TRANSFER, Access::TRANSFER_READ | Access::TRANSFER_WRITE),
+        (Stage::HOST, Access::HOST_READ | Access::HOST_WRITE),
+    ]
+    .into_iter()
+    .filter(|&(stage, _)| stages.contains(stage))
+    .fold(Access::empty(), |all, (_, access)| all | access)
+}
+
+fn make_general(device: &ash::Device, commands: vk::CommandBuffer, image: &Image) {
+    let barrier = vk::ImageMemoryBarrier::default()
+        .dst_access_mask(accesses(WORK_STAGES))
+        .new_layout(vk::ImageLayout::GENERAL)
+        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .image(image.raw)
+        .subresource_range(ALL_LAYERS);
+    let (from, none) = (vk::PipelineStageFlags::TOP_OF_PIPE, vk::DependencyFlags::empty());
+    // SAFETY: the command buffer is recording, and this is the image's first use.
+    unsafe { device.cmd_pipeline_barrier(commands, from, WORK_STAGES, none, &[], &[], &[barrier]) };
+}
