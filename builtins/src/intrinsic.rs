@@ -50,6 +50,7 @@ pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
         "barrier" => Op::Barrier(Scope::Group),
         // Kernels written for vendors' compilers count on fences to reach other groups.
         "mem_fence" | "read_mem_fence" | "write_mem_fence" => Op::Fence(Scope::Device),
+        "__is_constant" => Op::IsConstant,
         "__half_to_float" => Op::Cast(Cast::HalfBitsToFloat),
         _ => return None,
     })

@@ -97,10 +97,9 @@ pub(crate) fn definitions(name: &str) -> impl Iterator<Item = (usize, &'static s
         .map_while(move |(at, (other, text))| (*other == name).then_some((at, *text)))
 }
 
-/// The value of `const TYPE NAME = value;`.
-pub(crate) fn constant(name: &str, scalar: Scalar) -> Option<&'static str> {
-    definitions(name).find_map(|(_, text)| {
-        let (declaration, value) = text.strip_prefix("const ")?.split_once(" = ")?;
-        (declaration.split(' ').next()?.parse() == Ok(scalar)).then(|| value.trim_end_matches([';', '\n']))
-    })
+/// The value of `const TYPE NAME = value;`, unless its type is the other one of `float` and `double`.
+pub(crate) fn constant(name: &str, real: Scalar) -> Option<&'static str> {
+    let other = if real == Scalar::Float { "const double " } else { "const float " };
+    let (_, text) = definitions(name).find(|(_, text)| !text.starts_with(other))?;
+    Some(text.split_once(" = ")?.1.trim_end_matches([';', '\n']))
 }

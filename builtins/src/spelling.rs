@@ -31,7 +31,9 @@ impl<'a> Spelling<'a> {
         let saturate = unsaturated.is_some();
         let (stem, default_rounding) = if is_float(scalar) { ("__to_float", 0) } else { ("__to_integer", 1) };
         let rounding = rounding.unwrap_or(default_rounding);
-        let stem = if !saturate && rounding == default_rounding { "__cast" } else { stem };
+        // Drivers do not all narrow to half as a cast should.
+        let is_cast = !saturate && rounding == default_rounding && scalar != Scalar::Half;
+        let stem = if is_cast { "__cast" } else { stem };
         let valid = !(saturate && is_float(scalar));
         valid.then_some(Self { stem, scalar: Some(scalar), lanes: Some(lanes), saturate, rounding })
     }

@@ -181,4 +181,5 @@ const MEMORY: &[Family] = &[
 const STRIDED_COPY: Text = "async_work_group_strided_copy";
 
 /// Operations that the library needs and OpenCL C has no name for.
-const INTRINSICS: &[Family] = &[single("float (ushort)", "__half_to_float")];
+const INTRINSICS: &[Family] =
+    &[single("float (ushort)", "__half_to_float"), whole(ALL, &[1], "bool (T)", "__is_constant")];

@@ -8,13 +8,14 @@
 //! | `N`, `M` | the widths, as numbers |
 //! | `VECTOR` | whether the call is on vectors, in a routine of the form `Masks` |
 //! | `AS`, `SHARED`, `AS2` | the spaces of the first and of the second pointer argument |
+//! | `AS_IS_LOCAL` | whether the first is `local` |
 //! | `IMAGE` | the type of the image argument |
 //! | `SATURATE`, `ROUNDING` | a name's suffixes; the latter is `RTE`, `RTZ`, `RTP` or `RTN` |
 //! | `T_BITS`, `T_SIGNED`, `T_SIGN` | the size; whether it is a signed integer; its top bit, as a `U` |
 //! | `T_MIN`, `T_MAX` | as in C, so a float's `T_MIN` is its least normal value |
 //! | `T_FRACTION`, `T_BIAS`, `T_INFINITY`, `T_NAN` | of a float: its stored digits, and so on |
 //! | `0.5` | a float literal without a suffix is a `Real` |
-//! | `const float NAME = ...;` | a constant of the library, for when `Real` is that type |
+//! | `const float NAME = ...;` | a constant of the library; a `float` or `double` one is for when `Real` is that |
 //! | `FUSED_FMA` and so on | a [`Property`] in capitals; without its last word, that of `T` |
 //! | `FLT_MAX` and so on | the predefined constants |
 //! | `EACH_N(e)`, `EACH_M(e)` | `e` for each lane, with commas between |
@@ -23,7 +24,7 @@
 
 use std::fmt::Write;
 
-use clport_ir::{Property, Scalar};
+use clport_ir::{Property, Scalar, Space};
 
 use crate::signature::{Bindings, Element, Shape};
 use crate::spelling::ROUNDINGS;
@@ -99,6 +100,7 @@ fn replacement(word: &str, bindings: &Bindings) -> Option<String> {
         "VECTOR" => u8::from(bindings.vector).to_string(),
         "AS" | "SHARED" => format!("__{}", bindings.spaces[0]),
         "AS2" => format!("__{}", bindings.spaces[1]),
+        "AS_IS_LOCAL" => u8::from(bindings.spaces[0] == Space::Local).to_string(),
         "IMAGE" => bindings.image?.to_string(),
         "SATURATE" => u8::from(bindings.saturate).to_string(),
         "ROUNDING" => bindings.rounding.to_string(),
@@ -111,7 +113,9 @@ fn replacement(word: &str, bindings: &Bindings) -> Option<String> {
                 (verb @ ("as" | "convert"), ty) => Some(format!("{verb}_{}", spelled(ty)?)),
                 (element, name) => fact_about(Element::parse(element)?.bind(bindings), name),
             })
-            .or_else(|| library::constant(word, real).map(|value| format!("({value})")))
+            .or_else(|| {
+                library::constant(word, real).map(|value| format!("({})", instantiate(value, bindings)))
+            })
             .or_else(|| constants::constant(word).map(str::to_owned))
             .or_else(|| property(word, bindings.scalar))?,
     })

@@ -1,7 +1,7 @@
 //! The questions that the builtin library may ask about a device's arithmetic.
 //!
-//! What hangs on the driver is a measured fact about its instructions that goes beyond Vulkan's
-//! promises; `clport-accuracy` checks it on any device. The answer "no" is always safe.
+//! What hangs on the driver is a fact about its instructions that goes beyond Vulkan's promises;
+//! the accuracy command checks the consequences on any device. The answer "no" is always safe.
 
 use strum::{Display, EnumString};
 
@@ -25,6 +25,8 @@ pub enum Property {
     AccurateHardware,
     /// The device is known to have doubles, so that a routine for floats may fall back on them.
     HasDouble,
+    /// A cast from float to half rounds to nearest even and keeps denormals.
+    RoundsToHalf,
 }
 
 impl Property {
@@ -38,7 +40,8 @@ impl Property {
             Self::FlushesDouble => known && !target.denormals.f64,
             Self::IeeeDivideSqrtFloat => target.driver == Driver::Lavapipe,
             Self::IeeeDivideSqrtDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
-            Self::AccurateHardware => target.driver == Driver::Nvidia,
+            Self::AccurateHardware => matches!(target.driver, Driver::Nvidia | Driver::Radv),
+            Self::RoundsToHalf => target.features.fp16 && target.round_to_even_mode.f16 && target.denormals.f16,
             Self::HasDouble => known && target.features.fp64,
         }
     }

@@ -1,0 +1,127 @@
+// Division and square roots: quick forms for the library's own use, then OpenCL's.
+
+// 1 / x, where both are normal. Exact enough for an estimate that is refined, or within about an ULP.
+float __reciprocal(float x) { return 1.0 / x; }
+
+// The estimate comes from the float unit, and goes both ways as bits since conversions are slow.
+double __reciprocal(double x) {
+    int high = __high(x);
+    float estimate = 1.0f / as_float(high << 3 & 0x007fffff | 0x3f800000);
+    double r = __with_high(0.0, (as_uint(estimate) >> 3) + ((2 * 1023 - 127) << 20) - (high & 0xfff00000));
+    double error = __fused(-x, r, 1.0);
+    return mad(r, mad(error, error, error), r);
+}
+
+// 1 / sqrt(x) to 19 bits or more, for a positive normal x.
+float __rsqrt_estimate(float x) { return native_rsqrt(x); }
+
+double __rsqrt_estimate(double x) {
+    int high = __high(x);
+    float estimate = native_rsqrt(as_float(high << 3 & 0x00ffffff | 0x3f000000));
+    return __with_high(0.0, (as_uint(estimate) >> 3) + ((1023 - 127 + 511) << 20) - (high >> 1 & 0x3ff00000));
+}
+
+// Corrects `value`, a multiple of that estimate, by the series of 1 / sqrt(1 - error).
+double __refine_root(double value, double x, double estimate) {
+    double error = __fused(-(x * estimate), estimate, 1.0);
+    return mad(value * error, mad(error, 0.375, 0.5), value);
+}
+
+// sqrt(x) within about an ULP, for zero or a positive normal x.
+float __root(float x) { return sqrt(x); }
+
+double __root(double x) {
+    double estimate = __rsqrt_estimate(x);
+    return __refine_root(x * estimate, x, estimate);
+}
+
+// The driver multiplies by a reciprocal, which must not leave the normal range.
+float __divide(float x, float y) {
+    if (IEEE_DIVIDE_SQRT) return x / y;
+    if (fabs(y) > 0x1p126) {
+        x *= 0.25;
+        y *= 0.25;
+    }
+    if (!FLUSHES && fabs(y) < T_MIN) {
+        x *= 0x1p24;
+        y *= 0x1p24;
+    }
+    return x / y;
+}
+
+double __divide(double x, double y) { return __exact_divide(x, y); }
+
+// One correction in float leaves too little error to change how the quotient rounds to half.
+F __divide(F x, F y) {
+    float inverse = 1.0 / (float)y, quotient = (float)x * inverse;
+    float corrected = mad(__fused(-quotient, (float)y, (float)x), inverse, quotient);
+    return (F)(fabs(corrected) > 0 ? corrected : quotient);
+}
+
+Real __exact_divide(Real x, Real y) {
+    if (IEEE_DIVIDE_SQRT) return x / y;
+    Real a = fabs(x), b = fabs(y), quotient = __nearest_quotient(a, b);
+    if (!(__is_moderate(a) & __is_moderate(b))) quotient = __extreme_quotient(a, b);
+    return __flip(quotient, __high(x) ^ __high(y));
+}
+
+// a / b correctly rounded, for moderate operands: of the two neighbours, the one that leaves less over.
+Real __nearest_quotient(Real a, Real b) {
+    Real inverse = __reciprocal(b), quotient = a * inverse;
+    quotient = mad(__fused(-quotient, b, a), inverse, quotient);
+    Real over = __fused(-quotient, b, a);
+    Real other = __step_away(quotient, over < 0 ? -1 : 1);
+    return fabs(__fused(-other, b, a)) < fabs(over) ? other : quotient;
+}
+
+NOINLINE Real __extreme_quotient(Real a, Real b) {
+    if (b == 0) return a * T_INFINITY;
+    if (b == T_INFINITY) return a * 0;
+    if (a == 0 || !isfinite(a) || b != b) return a * b;
+    int power = __exponent(a) - __exponent(b);
+    a = __mantissa(a);
+    b = __mantissa(b);
+    // The quotient may be rounded again, to a denormal, so it must say on which side the exact one lies.
+    Real quotient = __nearest_quotient(a, b), over = __fused(-quotient, b, a);
+    ulong digits = ((ulong)__significand(quotient) << 3) + (over > 0) - (over < 0);
+    return __assemble(1.0, digits, power + __exponent(quotient) - T_FRACTION - 3);
+}
+
+// Multiplying by the square of this or of its inverse brings any number far from both ends of the range.
+int __root_scaling(Real x) { return x < 1 ? T_BIAS / 4 + 1 : -T_BIAS / 4 - 1; }
+
+Real __exact_sqrt(Real x) {
+    if (IEEE_DIVIDE_SQRT) return native_sqrt(x);
+    int power = __root_scaling(x);
+    x *= __scale(1.0, 2 * power);
+    Real estimate = __rsqrt_estimate(x), root = T_BITS == 32 ? x * estimate : __root(x);
+    root = mad(__fused(-root, root, x), 0.5 * estimate, root);
+    // Tuckerman's test: the nearest root has below * root < x <= above * root.
+    int too_small = __fused(-root, __step_away(root, 1), x) > 0;
+    int too_large = __fused(-root, __step_away(root, -1), x) <= 0;
+    root = __scale(__step_away(root, too_small - too_large), -power);
+    return __is_positive_normal(x) ? root : x < 0 ? T_NAN : x;
+}
+
+float sqrt(float x) { return ACCURATE_HARDWARE ? native_sqrt(x) : __exact_sqrt(x); }
+F sqrt(F x) { return __exact_sqrt((Real)x); }
+
+float __normal_rsqrt(float x) { return native_rsqrt(x); }
+
+double __normal_rsqrt(double x) {
+    double estimate = __rsqrt_estimate(x);
+    return __refine_root(estimate, x, estimate);
+}
+
+Real rsqrt(Real x) {
+    if (T_BITS == 32 && (ACCURATE_HARDWARE || IEEE_DIVIDE_SQRT)) return native_rsqrt(x);
+    Real result = __normal_rsqrt(x);
+    if (!__is_positive_normal(x)) result = __extreme_rsqrt(x);
+    return result;
+}
+
+NOINLINE Real __extreme_rsqrt(Real x) {
+    if (x == 0) return copysign(T_INFINITY, x);
+    if (x == T_INFINITY) return 0;
+    return x > 0 ? __normal_rsqrt(x * 0x1p64) * 0x1p32 : T_NAN;
+}

@@ -1,0 +1,143 @@
+// The math functions whose results are exact: signs, neighbours, rounding, exponents and remainders.
+
+F copysign(F x, F sign) { return as_F((U)(as_U(x) & ~T_SIGN | as_U(sign) & T_SIGN)); }
+Real copysign(Real x, Real sign) { return __with_high(x, __high(x) & INT_MAX | __high(sign) & INT_MIN); }
+F nan(U code) { return as_F((U)(code | as_U(T_NAN))); }
+
+F fdim(F x, F y) {
+    F difference = x - y;
+    return x <= y ? (F)0 : difference;
+}
+
+F maxmag(F x, F y) {
+    F tie = fmax(x, y);
+    return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : tie;
+}
+
+F minmag(F x, F y) {
+    F tie = fmin(x, y);
+    return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : tie;
+}
+
+// Integers in the order of the floats, with both zeros at 0. Denormals count on any device.
+S __rank(F x) { return as_S(x) < 0 ? (S)(T_SIGN - as_U(x)) : as_S(x); }
+
+F nextafter(F x, F toward) {
+    S from = __rank(x), to = __rank(toward);
+    F next = __step_away(x, (from < to) == (from > 0) ? 1 : -1);
+    next = from == 0 ? copysign(as_F((U)1), toward) : next;
+    next = from == to ? toward : next;
+    return isunordered(x, toward) ? T_NAN : next;
+}
+
+// Adding a little less than a half never carries a value past the next integer by rounding.
+F round(F x) { return trunc(x + copysign(__step_away((F)0.5, -1), x)); }
+
+F modf(F x, AS F *whole) {
+    F part = x - trunc(x);
+    *whole = trunc(x);
+    return copysign(isinf(x) ? (F)0 : part, x);
+}
+
+F fract(F x, AS F *whole) {
+    F part = x - floor(x);
+    *whole = floor(x);
+    part = part == 1 ? __step_away((F)1, -1) : part;
+    return isinf(x) | (x == 0) ? copysign((F)0, x) : part;
+}
+
+bool __is_denormal(Real x) { return (as_U(x) & ~T_SIGN) - 1 < as_U(T_MIN) - 1; }
+int __normal_exponent(Real x) { return ((__high(x) & INT_MAX) >> HIGH_FRACTION) - T_BIAS; }
+
+Real frexp(Real x, AS int *exponent) {
+    int power = __normal_exponent(x) + 1;
+    Real fraction = __scale(x, -power);
+    if (!__is_positive_normal(fabs(x))) {
+        int denormal = !FLUSHES && __is_denormal(x);
+        power = denormal ? __exponent(x) + 1 : 0;
+        fraction = denormal ? copysign(0.5 * __mantissa(x), x) : x + x;
+    }
+    *exponent = power;
+    return fraction;
+}
+
+int ilogb(Real x) {
+    int power = __normal_exponent(x);
+    if (!__is_positive_normal(fabs(x))) {
+        power = power > 0 ? INT_MAX : FP_ILOGB0;
+        if (!FLUSHES && __is_denormal(x)) power = __exponent(x);
+    }
+    return power;
+}
+
+Real logb(Real x) {
+    Real power = __normal_exponent(x);
+    if (!__is_positive_normal(fabs(x))) {
+        power = power > 0 ? fabs(x) : -T_INFINITY;
+        if (!FLUSHES && __is_denormal(x)) power = __exponent(x);
+    }
+    return power;
+}
+
+// Each third of a large power is so large that a product which was rounded early ends as zero.
+Real ldexp(Real x, int power) {
+    if (abs(power) >= T_BIAS) {
+        power = clamp(power, -3 * (T_BIAS - 3), 3 * (T_BIAS - 3));
+        int third = power / 3;
+        x = x * __scale(1.0, third) * __scale(1.0, third);
+        power -= 2 * third;
+    }
+    return x * __scale(1.0, power);
+}
+
+// So many bits of a quotient come out of a rounded reciprocal with an error of less than one.
+const int STEP_BITS = T_FRACTION - 3;
+
+// The remainder of a by a moderate b, and the quotient plus SHIFTER, which must fit STEP_BITS.
+Real2 __remainder_step(Real a, Real b) {
+    Real shifted = a < b ? SHIFTER : mad(a, __reciprocal(b), SHIFTER);
+    Real rest = __fused(SHIFTER - shifted, b, a);
+    return rest < 0 ? (Real2)(rest + b, shifted - 1) : (Real2)(rest, shifted);
+}
+
+// The same for any magnitudes, but with only the last bits of the quotient.
+NOINLINE Real2 __long_remainder(Real a, Real b) {
+    if (!(b > 0 && a < T_INFINITY)) return (Real2)(T_NAN, SHIFTER);
+    if (a < b) return (Real2)(a, SHIFTER);
+    int power = __exponent(b), bits_left = __exponent(a) - power;
+    U quotient = 0;
+    a = __mantissa(a);
+    b = __mantissa(b);
+    do {
+        int bits = min(bits_left, STEP_BITS - 1);
+        Real2 step = __remainder_step(a * __scale(1.0, bits), b);
+        a = step.x;
+        quotient = (quotient << bits) + __shifted_integer(step.y);
+        bits_left -= bits;
+    } while (bits_left > 0);
+    return (Real2)(ldexp(a, power), as_Real(as_U(SHIFTER) + (quotient & 127)));
+}
+
+Real2 __truncated_remainder(Real a, Real b) {
+    Real2 result = __remainder_step(a, b);
+    if (!(__is_moderate(b) & (a < __scale(b, STEP_BITS)))) result = __long_remainder(a, b);
+    return result;
+}
+
+Real2 __nearest_remainder(Real a, Real b) {
+    Real2 result = __truncated_remainder(a, b);
+    Real short_of_next = b - result.x;
+    int odd = __shifted_integer(result.y) & 1;
+    int up = (result.x > short_of_next) | (odd & (result.x == short_of_next));
+    return up ? (Real2)(-short_of_next, result.y + 1) : result;
+}
+
+Real fmod(Real x, Real y) { return copysign(__truncated_remainder(fabs(x), fabs(y)).x, x); }
+Real remainder(Real x, Real y) { return __flip(__nearest_remainder(fabs(x), fabs(y)).x, __high(x)); }
+
+Real remquo(Real x, Real y, AS int *quotient) {
+    Real2 result = __nearest_remainder(fabs(x), fabs(y));
+    int last_bits = __shifted_integer(result.y) & 127;
+    *quotient = (__high(x) ^ __high(y)) < 0 ? -last_bits : last_bits;
+    return __flip(result.x, __high(x));
+}
