@@ -394,20 +394,21 @@ double __erfc_polynomial(double x) {
     return p;
 }
 
-// Error 57.19.
+// Error 0.18.
 double __inverse_gamma_polynomial(double x) {
-    double p = 0x1.6468ec5f14947p-20;
-    p = mad(p, x, -0x1.7180b8946eb69p-19);
-    p = mad(p, x, -0x1.263d657edc098p-16);
-    p = mad(p, x, 0x1.31719e92e52edp-13);
-    p = mad(p, x, -0x1.7a5e3d04e163ep-12);
-    p = mad(p, x, -0x1.a5b454946e808p-11);
-    p = mad(p, x, 0x1.06e81832a748p-7);
-    p = mad(p, x, -0x1.2119847b6a1e5p-6);
-    p = mad(p, x, -0x1.92449b6b1308bp-6);
-    p = mad(p, x, 0x1.875ac5778f1bap-3);
-    p = mad(p, x, -0x1.dd603fb6a9a12p-3);
-    p = mad(p, x, -0x1.b0ee6072089ccp-2);
+    double p = -0x1.ac3344a8a85bbp-23;
+    p = mad(p, x, 0x1.671cfe0d2c9c1p-20);
+    p = mad(p, x, -0x1.5bcdb455f569bp-19);
+    p = mad(p, x, -0x1.265da040362fdp-16);
+    p = mad(p, x, 0x1.3156949028991p-13);
+    p = mad(p, x, -0x1.7a5dad950fbf6p-12);
+    p = mad(p, x, -0x1.a5b3524eb383bp-11);
+    p = mad(p, x, 0x1.06e817a0f5858p-7);
+    p = mad(p, x, -0x1.21198510bf79p-6);
+    p = mad(p, x, -0x1.92449b66ff877p-6);
+    p = mad(p, x, 0x1.875ac57821c85p-3);
+    p = mad(p, x, -0x1.dd603fb6ac0c5p-3);
+    p = mad(p, x, -0x1.b0ee6072093c7p-2);
     return p;
 }
 

@@ -118,7 +118,7 @@ pub fn all(format: Format) -> Vec<Polynomial> {
         polynomial("erfc", terms(9, 21), (0.0, erfc_end / (erfc_end + f64::from(pole))), move |u| {
             erfc(u, pole)
         }),
-        polynomial("inverse_gamma", terms(6, 12), (-0.5, 0.5), inverse_gamma),
+        polynomial("inverse_gamma", terms(6, 13), (-0.5, 0.5), inverse_gamma),
         polynomial("log_gamma", terms(8, 17), (-0.5, 0.5), log_gamma),
         polynomial("stirling", terms(2, 6), (0.0, 0.125), stirling),
     ];
