@@ -6,6 +6,8 @@ use bytemuck::Zeroable;
 use fastrand::Rng;
 use rayon::prelude::*;
 
+use crate::expected::Element;
+
 pub fn random<T: Zeroable + Send>(seed: u64, count: usize, value: impl Fn(&mut Rng) -> T + Sync) -> Vec<T> {
     let mut values = bytemuck::zeroed_vec(count);
     values.par_chunks_mut(1 << 16).enumerate().for_each(|(index, chunk)| {
@@ -22,4 +24,36 @@ pub fn floats(seed: u64, count: usize, range: Range<f32>) -> Vec<f32> {
 /// Doubles between -1 and 1.
 pub fn doubles(seed: u64, count: usize) -> Vec<f64> {
     random(seed, count, |rng| 2.0 * rng.f64() - 1.0)
+}
+
+pub fn words(seed: u64, count: usize) -> Vec<u32> {
+    random(seed, count, |rng| rng.u32(..))
+}
+
+pub fn bytes(seed: u64, count: usize) -> Vec<u8> {
+    random(seed, count, |rng| rng.u8(..))
+}
+
+/// A kernel's `REAL` type.
+pub trait Real: Element + Into<f64> {
+    /// The build option that defines `REAL`.
+    const OPTION: &str;
+    const EPSILON: f64;
+    fn round_from(value: f64) -> Self;
+}
+
+impl Real for f32 {
+    const OPTION: &str = "-DREAL=float";
+    const EPSILON: f64 = f32::EPSILON as f64;
+    fn round_from(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Real for f64 {
+    const OPTION: &str = "-DREAL=double";
+    const EPSILON: f64 = f64::EPSILON;
+    fn round_from(value: f64) -> Self {
+        value
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use bytemuck::Pod;
 use clport_host::Buffer;
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ pub trait Check {
     fn check(&self) -> Result<()>;
 }
 
-pub trait Element: Pod + Debug + Send {
+pub trait Element: Pod + Debug + Send + Sync {
     /// The magnitude, as far as rounding errors grow with it: zero for integers.
     fn magnitude(self) -> f64;
     fn is_within(self, slack: f64, of: Self) -> bool;
@@ -61,12 +61,17 @@ pub struct Expected<'a, T> {
     points: Vec<(usize, T)>,
     relative: f64,
     absolute: f64,
+    outliers: usize,
 }
 
 impl<'a, T: Element> Expected<'a, T> {
+    fn at(buffer: &'a Buffer<'a, T>, points: Vec<(usize, T)>) -> Self {
+        Self { buffer, points, relative: 0.0, absolute: 0.0, outliers: 0 }
+    }
+
     /// Expects exactly `values`, from the start of the buffer.
     pub fn all(buffer: &'a Buffer<'a, T>, values: impl IntoIterator<Item = T>) -> Self {
-        Self { buffer, points: values.into_iter().enumerate().collect(), relative: 0.0, absolute: 0.0 }
+        Self::at(buffer, values.into_iter().enumerate().collect())
     }
 
     /// Expects exactly `value(index)` at both ends and at seeded random places, or all over a small buffer.
@@ -78,8 +83,7 @@ impl<'a, T: Element> Expected<'a, T> {
             let mut random = fastrand::Rng::with_seed(count as u64);
             (0..SAMPLES).map(|_| random.usize(..count)).chain([0, count - 1]).collect()
         };
-        let points = indices.into_par_iter().map(|index| (index, value(index))).collect();
-        Self { buffer, points, relative: 0.0, absolute: 0.0 }
+        Self::at(buffer, indices.into_par_iter().map(|index| (index, value(index))).collect())
     }
 
     /// Allows a float this share of its own magnitude plus the mean one, which covers cancellation.
@@ -88,7 +92,12 @@ impl<'a, T: Element> Expected<'a, T> {
         Self { relative: share, absolute: share * total / self.points.len() as f64, ..self }
     }
 
-    /// Allows this difference, for integers that were rounded from floats.
+    /// Allows one element in a hundred to differ, where the last bit of a float decides a branch.
+    pub fn but_for_borderline_cases(self) -> Self {
+        Self { outliers: self.points.len() / 100, ..self }
+    }
+
+    /// Allows this difference, as between integers that were rounded from floats.
     pub fn give_or_take(self, difference: f64) -> Self {
         Self { absolute: difference, ..self }
     }
@@ -102,10 +111,11 @@ impl<T: Element> Check for Expected<'_, T> {
 
     fn check(&self) -> Result<()> {
         let found = self.buffer.read()?;
-        for &(index, expected) in &self.points {
-            let slack = self.absolute + self.relative * expected.magnitude();
-            let found = found[index];
-            ensure!(found.is_within(slack, expected), "element {index} is {found:?}, expected {expected:?}");
+        let mut wrong = self.points.iter().filter(|&&(index, expected)| {
+            !found[index].is_within(self.absolute + self.relative * expected.magnitude(), expected)
+        });
+        if let Some(&(index, expected)) = wrong.nth(self.outliers) {
+            bail!("element {index} is {:?}, expected {expected:?}", found[index]);
         }
         Ok(())
     }

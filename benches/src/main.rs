@@ -30,7 +30,7 @@ struct Options {
     #[arg(long)]
     small: bool,
     /// How long each case is repeated on each platform
-    #[arg(long, default_value_t = 150, value_name = "MS")]
+    #[arg(long, default_value_t = 100, value_name = "MS")]
     time: u64,
     /// When a case counts as hung
     #[arg(long, default_value_t = 60, value_name = "SECONDS")]

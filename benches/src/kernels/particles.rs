@@ -18,9 +18,10 @@ fn with_zero_w([x, y, z]: [f64; 3]) -> [f64; 4] {
     [x, y, z, 0.0]
 }
 
-pub fn nbody_tiled(bench: &Bench, count: usize) -> Result<Timing> {
+pub fn nbody_tiled(bench: &Bench) -> Result<Timing> {
     const GROUP: usize = 256;
     const DT: f32 = 0.125;
+    let count = bench.size(65536, 512);
     let device = &bench.device;
     let bodies = bodies(count);
     let velocities = data::random(2, count, |rng| [rng.f32(), rng.f32(), rng.f32(), 0.0].map(|v| v / 16.0));
@@ -83,4 +84,33 @@ pub fn sph_neighbours(bench: &Bench) -> Result<Timing> {
     bench.measure(&[&expected_counts, &expected_densities.within(1e-5)], || {
         kernel.launch([count.next_multiple_of(128)], [128])
     })
+}
+
+pub fn lennard_jones(bench: &Bench) -> Result<Timing> {
+    const CUTOFF2: f32 = 16.0;
+    let (count, neighbour_count) = bench.size((1 << 17, 96), (512, 16));
+    // A jittered lattice whose coordinates are multiples of 1/16, so that the cutoff is decided exactly.
+    let mut positions = data::random(1, count, |rng| [(); 4].map(|()| f32::from(rng.u8(..4)) / 16.0));
+    for (i, position) in positions.iter_mut().enumerate() {
+        let site = [i % 6, i / 6 % 6, i / 36].map(|index| index as f32 * 1.25);
+        *position = [position[0] + site[0], position[1] + site[1], position[2] + site[2], 0.0];
+    }
+    let mut neighbours = data::random(2, count * neighbour_count, |rng| rng.i32(1..150));
+    neighbours.iter_mut().zip(0..).for_each(|(offset, i)| *offset = (i + *offset) % count as i32);
+
+    let device = &bench.device;
+    let (input, lists, out) =
+        (device.upload(&positions)?, device.upload(&neighbours)?, device.buffer(count)?);
+    let kernel = bench
+        .build(source!("lennard_jones"), "")?
+        .kernel("forces", &[&input, &lists, &out, &(neighbour_count as i32), &CUTOFF2])?;
+    let expected = Expected::sampled(&out, |me| {
+        neighbours[me..].iter().step_by(count).fold([0.0_f32; 4], |force, &other| {
+            let d = [0, 1, 2, 3].map(|i| positions[me][i] - positions[other as usize][i]);
+            let r2: f32 = d.iter().map(|d| d * d).sum();
+            let strength = if r2 < CUTOFF2 { 48.0 * r2.powi(-7) - 24.0 * r2.powi(-4) } else { 0.0 };
+            [0, 1, 2, 3].map(|i| force[i] + d[i] * strength)
+        })
+    });
+    bench.measure(&[&expected.within(1e-4)], || kernel.launch([count], [128]))
 }

@@ -1,0 +1,32 @@
+// C = A B for square row-major matrices.
+
+#define TILE 16
+
+__kernel void sgemm_naive(__global const float *a, __global const float *b, __global float *c, int n)
+{
+    int column = get_global_id(0);
+    int row = get_global_id(1);
+    c[row * n + column] = 0.0f;
+    for (int k = 0; k < n; k++)
+        c[row * n + column] += a[row * n + k] * b[k * n + column];
+}
+
+__kernel void sgemm_tiled(__global const float *a, __global const float *b, __global float *c, int n)
+{
+    __local float a_tile[TILE][TILE];
+    __local float b_tile[TILE][TILE];
+    int tx = get_local_id(0), ty = get_local_id(1);
+    int column = get_global_id(0), row = get_global_id(1);
+    float sum = 0.0f;
+
+    for (int start = 0; start < n; start += TILE) {
+        a_tile[ty][tx] = a[row * n + start + tx];
+        b_tile[ty][tx] = b[(start + ty) * n + column];
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+        for (int k = 0; k < TILE; k++)
+            sum += a_tile[ty][k] * b_tile[k][tx];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    c[row * n + column] = sum;
+}
