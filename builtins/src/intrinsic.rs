@@ -52,7 +52,7 @@ pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
         "mem_fence" | "read_mem_fence" | "write_mem_fence" => Op::Fence(Scope::Device),
         "__is_constant" => Op::IsConstant,
         "__half_to_float" => Op::Cast(Cast::HalfBitsToFloat),
-        _ => return None,
+        _ => return crate::image::op(name, bindings),
     })
 }
 

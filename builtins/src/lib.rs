@@ -25,6 +25,7 @@
 #![forbid(unsafe_code)]
 
 mod constants;
+mod image;
 mod intrinsic;
 mod library;
 mod resolve;

@@ -10,15 +10,17 @@
 //! | `U`, `S` | the unsigned and the signed integer of `T`'s size |
 //! | `W` | the integer of `T`'s sign and twice its size |
 //! | `Truth` | what a comparison of `T`s gives: `int` for scalars, else `S` |
-//! | `R` | the type in a conversion's name |
+//! | `R` | the type in the name of a conversion or an image function |
 //!
 //! The width `N` is the one that the call is generic over, and `M` is that of the last argument.
+//! `C` and `D` are those of an image's coordinates and of its dimensions.
 //! The address space `AS` is that of the argument; it may be `constant` only after `const`. `SHARED`
 //! is the same, but never `private`. `IMAGE` is an image of any shape. Images take any access unless
 //! they say `read_only` or `write_only`, both of which `read_write` meets too.
 
 use clport_ir::{ImageAccess, ImageShape, Numeric, Scalar, Space};
 
+use crate::image;
 use crate::spelling::{self, Spelling};
 use crate::types::{IMAGE_SHAPES, Type, bits, integer};
 
@@ -108,6 +110,8 @@ impl Element {
 enum Width {
     Generic,
     Last,
+    Coordinates,
+    Dimensions,
     Fixed(u8),
 }
 
@@ -122,6 +126,8 @@ impl Shape {
     pub fn parse(word: &str) -> Option<Self> {
         let (element, width) = (word.strip_suffix('N').map(|element| (element, Width::Generic)))
             .or_else(|| word.strip_suffix('M').map(|element| (element, Width::Last)))
+            .or_else(|| word.strip_suffix('C').map(|element| (element, Width::Coordinates)))
+            .or_else(|| word.strip_suffix('D').map(|element| (element, Width::Dimensions)))
             .or_else(|| spelling::split_lanes(word).map(|(element, lanes)| (element, Width::Fixed(lanes))))?;
         Some(Self { element: Element::parse(element)?, width })
     }
@@ -130,6 +136,8 @@ impl Shape {
         let lanes = match self.width {
             Width::Generic => bindings.lanes,
             Width::Last => bindings.last_lanes,
+            Width::Coordinates => image::coordinate_lanes(bindings),
+            Width::Dimensions => image::dimension_lanes(bindings),
             Width::Fixed(lanes) => lanes,
         };
         Numeric { scalar: self.element.bind(bindings), lanes }

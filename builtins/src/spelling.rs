@@ -21,6 +21,7 @@ impl<'a> Spelling<'a> {
     pub fn of(name: &'a str) -> Self {
         Self::conversion(name)
             .or_else(|| Self::load_or_store(name))
+            .or_else(|| crate::image::spelling(name))
             .unwrap_or(Self { stem: name, ..Self::default() })
     }
 

@@ -31,7 +31,8 @@ pub(crate) fn families(name: &str) -> impl Iterator<Item = &'static Family> {
     })
 }
 
-const TABLES: &[&[Family]] = &[WORK_ITEMS, MATH, INTEGER, COMMON, RELATIONAL, MEMORY, INTRINSICS];
+const TABLES: &[&[Family]] =
+    &[WORK_ITEMS, MATH, INTEGER, COMMON, RELATIONAL, MEMORY, crate::image::FAMILIES, INTRINSICS];
 
 type Text = &'static str;
 type Scalars = &'static [Scalar];
@@ -57,11 +58,11 @@ const fn masks(scalars: Scalars, signature: Text, names: Text) -> Family {
     Family { form: Form::Masks, ..lanes(scalars, signature, names) }
 }
 
-const fn whole(scalars: Scalars, widths: &'static [u8], signature: Text, names: Text) -> Family {
+pub(crate) const fn whole(scalars: Scalars, widths: &'static [u8], signature: Text, names: Text) -> Family {
     Family { form: Form::Whole, scalars, widths, signature, names }
 }
 
-const fn single(signature: Text, names: Text) -> Family {
+pub(crate) const fn single(signature: Text, names: Text) -> Family {
     whole(&[UInt], &[1], signature, names)
 }
 

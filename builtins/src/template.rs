@@ -9,7 +9,7 @@
 //! | `VECTOR` | whether the call is on vectors, in a routine of the form `Masks` |
 //! | `AS`, `SHARED`, `AS2` | the spaces of the first and of the second pointer argument |
 //! | `AS_IS_LOCAL` | whether the first is `local` |
-//! | `IMAGE` | the type of the image argument |
+//! | `IMAGE` | the type of the image argument; [`crate::image`] has more about it |
 //! | `SATURATE`, `ROUNDING` | a name's suffixes; the latter is `RTE`, `RTZ`, `RTP` or `RTN` |
 //! | `T_BITS`, `T_SIGNED`, `T_SIGN` | the size; whether it is a signed integer; its top bit, as a `U` |
 //! | `T_MIN`, `T_MAX` | as in C, so a float's `T_MIN` is its least normal value |
@@ -29,7 +29,7 @@ use clport_ir::{Property, Scalar, Space};
 use crate::signature::{Bindings, Element, Shape};
 use crate::spelling::ROUNDINGS;
 use crate::types::{Type, bits, integer, is_float};
-use crate::{constants, library};
+use crate::{constants, image, library};
 
 pub(crate) fn instantiate(template: &str, bindings: &Bindings) -> String {
     let mut source = String::with_capacity(2 * template.len());
@@ -116,6 +116,7 @@ fn replacement(word: &str, bindings: &Bindings) -> Option<String> {
             .or_else(|| {
                 library::constant(word, real).map(|value| format!("({})", instantiate(value, bindings)))
             })
+            .or_else(|| image::placeholder(word, bindings))
             .or_else(|| constants::constant(word).map(str::to_owned))
             .or_else(|| property(word, bindings.scalar))?,
     })

@@ -27,6 +27,8 @@ pub enum Property {
     HasDouble,
     /// A cast from float to half rounds to nearest even and keeps denormals.
     RoundsToHalf,
+    /// Samplers can filter every float format linearly, and faster than code can.
+    TextureUnit,
 }
 
 impl Property {
@@ -40,8 +42,12 @@ impl Property {
             Self::FlushesDouble => known && !target.denormals.f64,
             Self::IeeeDivideSqrtFloat => target.driver == Driver::Lavapipe,
             Self::IeeeDivideSqrtDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
-            Self::AccurateHardware => matches!(target.driver, Driver::Nvidia | Driver::Radv),
-            Self::RoundsToHalf => target.features.fp16 && target.round_to_even_mode.f16 && target.denormals.f16,
+            Self::AccurateHardware | Self::TextureUnit => {
+                matches!(target.driver, Driver::Nvidia | Driver::Radv)
+            }
+            Self::RoundsToHalf => {
+                target.features.fp16 && target.round_to_even_mode.f16 && target.denormals.f16
+            }
             Self::HasDouble => known && target.features.fp64,
         }
     }
