@@ -2,9 +2,10 @@
 
 use std::borrow::BorrowMut;
 
+use crate::numbering::{Key, Numbering};
 use crate::{
-    Access, Binary, Block, Cast, Compare, Exit, FloatRules, Function, Location, Object, Op, Slot, SlotData,
-    Type, Unary, Value, Values, Variable,
+    Access, Binary, Block, Cast, Compare, Exit, FloatRules, Function, Inst, Location, Object, Op, Slot,
+    SlotData, Type, Unary, Value, Values, Variable, peephole,
 };
 
 /// Builds a function's body, or with `F = &mut Function` adds to one.
@@ -13,11 +14,15 @@ use crate::{
 pub struct Builder<F = Function> {
     function: F,
     block: Block,
+    pub(crate) numbering: Numbering,
     /// Given to the instructions that follow.
     pub location: Location,
     /// Given to the float operations that follow.
     pub float_rules: FloatRules,
 }
+
+/// A builder that adds to an existing function.
+pub type Editor<'f> = Builder<&'f mut Function>;
 
 impl Builder {
     /// Starts the body of a declaration, in its entry block.
@@ -35,10 +40,69 @@ impl Builder {
     }
 }
 
+impl Editor<'_> {
+    /// The simplest value for a pure operation. If an instruction is needed, `existing` serves when given.
+    pub(crate) fn find_or_add(&mut self, op: Op, args: &[Value], ty: Type, existing: Option<Inst>) -> Value {
+        let key = Key::new(op, args, ty, self.float_rules);
+        let found = self.numbering.find(&key, self.block);
+        if let Some(value) = found.or_else(|| peephole::simplify(self, op, args, ty)) {
+            return value;
+        }
+        let value = match existing {
+            Some(inst) => {
+                self.append(inst);
+                self.function.insts[inst].result()
+            }
+            None => self.effect(op, args, &[ty])[0],
+        };
+        self.numbering.insert(key, value, self.block);
+        value
+    }
+
+    /// Offers each instruction of `blocks` to `replace`, which may build others before it, new blocks too,
+    /// and give results that replace it. Unlike [`crate::opt::rewrite`], this changes nothing else, and
+    /// `replace` sees the original values throughout, so analyses made beforehand still apply.
+    pub fn edit_blocks(
+        &mut self,
+        blocks: &[Block],
+        mut replace: impl FnMut(&mut Self, Inst, &crate::InstData) -> Option<Values>,
+    ) {
+        let mut replacements = Vec::new();
+        for &block in blocks {
+            self.block = block;
+            let exit = std::mem::take(&mut self.function.blocks[block].exit);
+            for inst in std::mem::take(&mut self.function.blocks[block].insts) {
+                let data = self.function.insts[inst].clone();
+                (self.location, self.float_rules) = (data.location, data.float_rules);
+                match replace(self, inst, &data) {
+                    Some(results) => replacements.extend(data.results().zip(results)),
+                    None => self.append(inst),
+                }
+            }
+            self.end(exit);
+        }
+        for (old, new) in replacements {
+            self.function.replace(old, new);
+        }
+        self.function.resolve_aliases();
+    }
+
+    /// Puts an instruction that no block lists at the end of the current block.
+    pub(crate) fn append(&mut self, inst: Inst) {
+        self.function.blocks[self.block].insts.push(inst);
+    }
+}
+
 impl<F: BorrowMut<Function>> Builder<F> {
     /// Appends to `block`, before its exit.
     pub fn at(function: F, block: Block) -> Self {
-        Self { function, block, location: Location::default(), float_rules: FloatRules::Strict }
+        Self {
+            function,
+            block,
+            numbering: Numbering::default(),
+            location: Location::default(),
+            float_rules: FloatRules::Strict,
+        }
     }
 
     pub fn function(&self) -> &Function {
@@ -86,6 +150,23 @@ impl<F: BorrowMut<Function>> Builder<F> {
         self.switch_to(next);
     }
 
+    /// Builds a two-way branch, and goes on where its arms meet with what the taken arm gave.
+    pub fn if_else(
+        &mut self,
+        condition: Value,
+        if_true: impl FnOnce(&mut Self) -> Values,
+        if_false: impl FnOnce(&mut Self, &[Type]) -> Values,
+    ) -> Values {
+        let (true_arm, false_arm, merge) = (self.add_block(), self.add_block(), self.add_block());
+        self.end_then(Exit::branch(condition, true_arm, false_arm), true_arm);
+        let args = if_true(self);
+        let types: Vec<_> = args.iter().map(|&arg| self.type_of(arg)).collect();
+        self.end_then(Exit::jump(crate::Edge { target: merge, args }), false_arm);
+        let args = if_false(self, &types);
+        self.end_then(Exit::jump(crate::Edge { target: merge, args }), merge);
+        types.into_iter().map(|ty| self.function_mut().add_block_param(merge, ty)).collect()
+    }
+
     /// A variable, which holds zero until it is set.
     pub fn add_variable(&mut self, ty: Type) -> Variable {
         self.function_mut().variables.push(ty)
@@ -114,9 +195,23 @@ impl<F: BorrowMut<Function>> Builder<F> {
         self.constant(ty, ty.float_bits(value))
     }
 
+    /// What `load` gives if memory holds `bytes`, and then zeros.
+    pub fn constants_from_bytes(&mut self, load: &crate::InstData, bytes: &[u8]) -> Values {
+        let ty = self.type_of(load.result());
+        let mut lanes = bytes.chunks(ty.bytes() as usize);
+        let mut bits =
+            || lanes.next().unwrap_or_default().iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
+        load.results().map(|_| self.constant(ty, bits())).collect()
+    }
+
     /// Any operation for which [`Op::is_pure`] holds.
     pub fn pure(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
-        self.effect(op, args, &[ty])[0]
+        let (block, location, float_rules) = (self.block, self.location, self.float_rules);
+        let numbering = std::mem::take(&mut self.numbering);
+        let mut editor = Builder { function: self.function_mut(), block, numbering, location, float_rules };
+        let result = editor.find_or_add(op, args, ty, None);
+        self.numbering = editor.numbering;
+        result
     }
 
     /// Any operation, exactly as given.

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{FloatRules, Linkage, Location, Op, Type};
+use crate::{Access, Binary, FloatRules, Linkage, Location, Object, Op, Type};
 
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident $prefix:literal,)*) => {$(
@@ -250,6 +250,36 @@ impl Function {
             Definition::Result(inst) => Some(&self.insts[inst]),
             _ => None,
         }
+    }
+
+    /// `x` and `constant`, if `value` is `x op constant`.
+    pub fn as_binary_with_constant(&self, op: Binary, value: Value) -> Option<(Value, u64)> {
+        let inst = self.producer(value).filter(|inst| inst.op == Op::Binary(op))?;
+        Some((inst.args[0], self.as_constant(inst.args[1])?))
+    }
+
+    /// The access, lane type and number of lanes of a load or store.
+    pub fn as_load_or_store(&self, inst: &InstData) -> Option<(Access, Type, usize)> {
+        match inst.op {
+            Op::Load(access) => Some((access, self.type_of(inst.result()), inst.results().len())),
+            Op::Store(access) => Some((access, self.type_of(inst.args[1]), inst.args.len() - 1)),
+            _ => None,
+        }
+    }
+
+    /// A pointer as a base and a constant number of bytes.
+    pub fn split_pointer(&self, pointer: Value) -> (Value, i64) {
+        let addition = self.producer(pointer).filter(|inst| inst.op == Op::PtrAdd);
+        addition
+            .and_then(|inst| Some((inst.args[0], self.as_constant(inst.args[1])? as i64)))
+            .unwrap_or((pointer, 0))
+    }
+
+    /// The object and offset, if `pointer` is a constant number of bytes into an object.
+    pub fn as_fixed_address(&self, pointer: Value) -> Option<(Object, i64)> {
+        let (base, offset) = self.split_pointer(pointer);
+        let Op::Address(object) = self.producer(base)?.op else { return None };
+        Some((object, offset))
     }
 
     /// The constant with these bits, cut to the type's width. Equal constants are one value.

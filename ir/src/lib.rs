@@ -22,19 +22,26 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod builder;
 mod error;
+mod fold;
 mod function;
 mod link;
 mod module;
+mod numbering;
 mod op;
+pub mod opt;
+mod peephole;
 pub mod printf;
 mod property;
 mod signature;
 mod target;
+pub mod text;
 mod types;
+mod verify;
 
-pub use builder::Builder;
+pub use builder::{Builder, Editor};
 pub use error::Error;
 pub use function::*;
 pub use link::link;
@@ -44,3 +51,4 @@ pub use property::Property;
 pub use signature::*;
 pub use target::*;
 pub use types::*;
+pub use verify::verify;

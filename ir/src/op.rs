@@ -49,12 +49,14 @@ pub enum Op {
     Image(ImageOp),
     /// `(parameters...) -> results...`
     Call(FunctionId),
+    /// A call that the optimizer kept, of a function that only computes.
+    Apply(FunctionId),
     /// `() -> T`. Exists only until SSA form is built.
     Get(Variable),
     /// `(T)`. Exists only until SSA form is built.
     Set(Variable),
-    /// `() -> T`: a value that is fixed for a launch, numbered by the back end.
-    Parameter(u32),
+    /// `() -> T`: a value that is fixed for a work-item, numbered by the back end. `u32::MAX` is no bound.
+    Input { index: u32, max: u32 },
     /// `(I32 index) -> Ptr`: an element of an array that the back end chose and numbered.
     Element(u32),
 }
@@ -77,7 +79,7 @@ impl Op {
                 | Self::Property(_)
                 | Self::IsConstant
                 | Self::Image(ImageOp::Query(_))
-                | Self::Parameter(_)
+                | Self::Input { .. }
                 | Self::Element(_)
         )
     }
@@ -87,7 +89,7 @@ impl Op {
         match self {
             Self::Load(access) => access.volatile,
             Self::Image(op) => matches!(op, ImageOp::Write(_)),
-            Self::Get(_) => false,
+            Self::Get(_) | Self::Apply(_) => false,
             _ => !self.is_pure(),
         }
     }
@@ -181,6 +183,17 @@ pub enum Compare {
     FNe,
     FLt,
     FLe,
+}
+
+impl Compare {
+    /// The same comparison of signed integers.
+    pub fn signed(self) -> Self {
+        match self {
+            Self::ULt => Self::SLt,
+            Self::ULe => Self::SLe,
+            _ => self,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]

@@ -1,0 +1,178 @@
+//! Predecessors, block order and dominators.
+//!
+//! Dominators are from Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use crate::{Block, Function, Value};
+
+#[derive(Clone, Default)]
+struct Node {
+    /// One more than the place in reverse postorder, or 0 if unreachable.
+    rank: u32,
+    predecessors: SmallVec<[(Block, usize); 2]>,
+    dominator: Option<Block>,
+    children: SmallVec<[Block; 4]>,
+    /// The places in `order` of this block and all that it dominates.
+    subtree: std::ops::Range<u32>,
+}
+
+/// The control-flow graph of a function's reachable blocks.
+pub struct Cfg {
+    nodes: SecondaryMap<Block, Node>,
+    order: Vec<Block>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Self {
+        let mut cfg = Self { nodes: SecondaryMap::with_capacity(function.blocks.len()), order: Vec::new() };
+        let reverse_postorder = reverse_postorder(function);
+        for (rank, &block) in (1..).zip(&reverse_postorder) {
+            cfg.nodes[block].rank = rank;
+            for (index, target) in function.blocks[block].exit.targets().enumerate() {
+                cfg.nodes[target].predecessors.push((block, index));
+            }
+        }
+        cfg.find_dominators(&reverse_postorder);
+        cfg.number_dominator_tree(&reverse_postorder);
+        cfg
+    }
+
+    fn find_dominators(&mut self, reverse_postorder: &[Block]) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &block in &reverse_postorder[1..] {
+                let dominator = self
+                    .predecessors(block)
+                    .filter(|&from| from == Function::ENTRY || self.dominator(from).is_some())
+                    .rev()
+                    .reduce(|a, b| self.common_dominator(a, b));
+                changed |= std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
+            }
+        }
+    }
+
+    fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
+        while a != b {
+            let later = if self.rank(a) > self.rank(b) { &mut a } else { &mut b };
+            *later = self.dominator(*later).expect("only the entry has no dominator");
+        }
+        a
+    }
+
+    fn number_dominator_tree(&mut self, reverse_postorder: &[Block]) {
+        for &block in reverse_postorder {
+            if let Some(dominator) = self.dominator(block) {
+                self.nodes[dominator].children.push(block);
+            }
+        }
+        let mut stack = vec![Function::ENTRY];
+        while let Some(block) = stack.pop() {
+            self.nodes[block].subtree.start = self.order.len() as u32;
+            self.order.push(block);
+            stack.extend(self.children(block).iter().rev());
+        }
+        for &block in self.order.iter().rev() {
+            let node = &self.nodes[block];
+            let end =
+                node.children.last().map_or(node.subtree.start + 1, |&last| self.nodes[last].subtree.end);
+            self.nodes[block].subtree.end = end;
+        }
+    }
+
+    /// The reachable blocks in preorder of the dominator tree. In a reducible graph, only back edges run against it.
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// The place of a reachable block in [`Self::order`].
+    pub fn position(&self, block: Block) -> u32 {
+        self.nodes[block].subtree.start
+    }
+
+    fn rank(&self, block: Block) -> u32 {
+        self.nodes[block].rank
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.rank(block) > 0
+    }
+
+    /// The source of each edge into `block`.
+    pub fn predecessors(
+        &self,
+        block: Block,
+    ) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + '_ {
+        self.incoming(block).iter().map(|edge| edge.0)
+    }
+
+    /// The source of each edge into `block`, and the edge's index there.
+    pub fn incoming(&self, block: Block) -> &[(Block, usize)] {
+        &self.nodes[block].predecessors
+    }
+
+    /// What each edge passes to parameter `index` of `block`.
+    pub fn sources<'a>(
+        &'a self,
+        function: &'a Function,
+        block: Block,
+        index: usize,
+    ) -> impl Iterator<Item = Value> + 'a {
+        self.incoming(block)
+            .iter()
+            .map(move |&(from, edge)| function.blocks[from].exit.edges[edge].args[index])
+    }
+
+    /// The immediate dominator.
+    pub fn dominator(&self, block: Block) -> Option<Block> {
+        self.nodes[block].dominator
+    }
+
+    /// The blocks that `block` immediately dominates, in order.
+    pub fn children(&self, block: Block) -> &[Block] {
+        &self.nodes[block].children
+    }
+
+    /// `block` and all that it dominates, in order.
+    pub fn subtree(&self, block: Block) -> &[Block] {
+        let range = &self.nodes[block].subtree;
+        &self.order[range.start as usize..range.end as usize]
+    }
+
+    /// False if either block is unreachable, or newer than this graph.
+    pub fn dominates(&self, a: Block, b: Block) -> bool {
+        self.is_reachable(b) && self.nodes[a].subtree.contains(&self.position(b))
+    }
+
+    /// Whether an edge that closes a cycle enters `block`.
+    pub fn is_cycle_entry(&self, block: Block) -> bool {
+        self.predecessors(block).any(|from| self.rank(from) >= self.rank(block))
+    }
+
+    /// Whether every cycle has a single entry.
+    pub fn is_reducible(&self) -> bool {
+        let enters_from_above =
+            |block, from| self.rank(from) < self.rank(block) || self.dominates(block, from);
+        self.order.iter().all(|&block| self.predecessors(block).all(|from| enters_from_above(block, from)))
+    }
+}
+
+/// Takes the last edge first, so that the result follows the order of the source.
+fn reverse_postorder(function: &Function) -> Vec<Block> {
+    let mut order = Vec::new();
+    let mut seen = SecondaryMap::<Block, bool>::with_capacity(function.blocks.len());
+    let mut stack = vec![(Function::ENTRY, function.blocks[Function::ENTRY].exit.targets())];
+    while let Some((block, targets)) = stack.last_mut() {
+        match targets.next_back() {
+            Some(next) if std::mem::replace(&mut seen[next], true) => {}
+            Some(next) => stack.push((next, function.blocks[next].exit.targets())),
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

@@ -1,0 +1,150 @@
+//! Optimizes a linked program for a device, from the callees up, each function once and only when needed.
+
+use std::sync::OnceLock;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+
+use super::copies::{expand_copies, forward_constant_copies};
+use super::inline::Body;
+use super::{
+    build_ssa, check, contract, entry::entry_function, make_reducible, rewrite, scalarize, simplify,
+};
+use crate::{Error, Function, FunctionId, Inlining, Kernel, Module, Op, Target, Type, Values};
+
+/// The most instructions that a kernel may have once its calls are inlined.
+pub const MAX_INSTRUCTIONS: usize = 4_000_000;
+
+/// A smaller function costs less to inline than to call.
+const SMALLEST_KEPT_FUNCTION: usize = 24;
+
+pub struct Optimizer {
+    pub program: std::sync::Arc<Module>,
+    pub target: Target,
+    bodies: PrimaryMap<FunctionId, OnceLock<Result<Body, Error>>>,
+    kept: PrimaryMap<FunctionId, OnceLock<Function>>,
+}
+
+impl Optimizer {
+    pub fn new(program: std::sync::Arc<Module>, target: Target) -> Self {
+        let bodies = program.functions.keys().map(|_| OnceLock::new()).collect();
+        let kept = program.functions.keys().map(|_| OnceLock::new()).collect();
+        Self { program, target, bodies, kept }
+    }
+
+    /// A kernel as one reducible function of no parameters, whose only calls are `Apply`.
+    /// Its float arithmetic is final: no later step changes how anything rounds.
+    pub fn kernel(&self, kernel: &Kernel) -> Result<Function, Error> {
+        let mut function = entry_function(kernel, self.program.functions[kernel.function].location);
+        self.inline_calls(&mut function)?;
+        self.inline_lone_applications(&mut function)?;
+        self.optimize(&mut function);
+        self.settle(&mut function);
+        Ok(Body::new(&function).function)
+    }
+
+    /// The function that an `Apply` in a kernel, or in another such function, names.
+    pub fn applied(&self, id: FunctionId) -> &Function {
+        self.kept[id].get_or_init(|| {
+            let mut function = self.body(id).expect("an applied function was optimized").function.clone();
+            self.settle(&mut function);
+            function
+        })
+    }
+
+    fn body(&self, id: FunctionId) -> Result<&Body, Error> {
+        let optimize = || {
+            let mut function = self.program.functions[id].clone();
+            build_ssa(&mut function);
+            make_reducible(&mut function);
+            check(&function, "lowering");
+            self.inline_calls(&mut function)?;
+            self.optimize(&mut function);
+            Ok(Body::new(&function))
+        };
+        self.bodies[id].get_or_init(optimize).as_ref().map_err(Error::clone)
+    }
+
+    fn optimize(&self, function: &mut Function) {
+        forward_constant_copies(function);
+        expand_copies(function);
+        scalarize(function, &self.program);
+    }
+
+    /// Makes the choices that wait for a function to have all its callers' constants.
+    fn settle(&self, function: &mut Function) {
+        rewrite(function, |b, inst| {
+            (inst.op == Op::IsConstant).then(|| Values::from_slice(&[b.constant(Type::Bool, 0)]))
+        });
+        simplify(function, &self.program);
+        contract(function);
+        simplify(function, &self.program);
+    }
+
+    /// Also answers the questions about the device, first, so that calls in dead branches cost nothing.
+    fn inline_calls(&self, function: &mut Function) -> Result<(), Error> {
+        let mut size = function.size();
+        let mut outcome = Ok(());
+        rewrite(function, |b, inst| match inst.op {
+            Op::Property(property) => {
+                Some(Values::from_slice(&[b.constant(Type::Bool, property.holds(&self.target).into())]))
+            }
+            Op::Call(id) if outcome.is_ok() => {
+                let body = self.body(id).map_err(|error| outcome = Err(error)).ok()?;
+                if stays_a_function(body) {
+                    return Some(b.effect(Op::Apply(id), &inst.args, &body.function.returns));
+                }
+                size += body.size;
+                if size > MAX_INSTRUCTIONS {
+                    outcome = Err(self.too_large(b.function()));
+                    return None;
+                }
+                Some(body.inline(b, &inst.args))
+            }
+            _ => None,
+        });
+        outcome.map(|()| simplify(function, &self.program))
+    }
+
+    fn inline_lone_applications(&self, function: &mut Function) -> Result<(), Error> {
+        loop {
+            let mut calls = SecondaryMap::<FunctionId, u32>::new();
+            for inst in function.instructions() {
+                if let Op::Apply(id) = inst.op {
+                    calls[id] += 1;
+                }
+            }
+            if !calls.values().any(|&count| count == 1) {
+                return Ok(());
+            }
+            rewrite(function, |b, inst| match inst.op {
+                Op::Apply(id) if calls[id] == 1 => Some(self.body(id).ok()?.inline(b, &inst.args)),
+                _ => None,
+            });
+            simplify(function, &self.program);
+            if function.size() > MAX_INSTRUCTIONS {
+                return Err(self.too_large(function));
+            }
+        }
+    }
+
+    fn too_large(&self, function: &Function) -> Error {
+        Error::Limit(format!(
+            "{}: error: `{}` has more than {MAX_INSTRUCTIONS} instructions once its calls are inlined",
+            self.program.place(function.location),
+            function.name
+        ))
+    }
+}
+
+fn stays_a_function(body: &Body) -> bool {
+    let function = &body.function;
+    let only_computes = |op: Op| match op {
+        Op::Address(_) | Op::WorkItem(..) => false,
+        op => op.is_pure() || matches!(op, Op::Apply(_)),
+    };
+    function.inlining == Inlining::Avoid
+        && body.size >= SMALLEST_KEPT_FUNCTION
+        && !function.returns.is_empty()
+        && !function.params.iter().chain(&function.returns).any(|&ty| ty == Type::Ptr)
+        && function.instructions().all(|inst| only_computes(inst.op))
+}

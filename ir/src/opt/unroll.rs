@@ -1,0 +1,238 @@
+//! Replaces a loop of a known number of turns with that many copies of its body.
+//!
+//! This is done where the programmer asked, where the result is small, and where it makes the
+//! indices of a private array constant, so that the array can live in registers. Other loops are left to the driver.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::copy_region::{LooseEdge, Region};
+use super::ssa::build_ssa;
+use crate::analysis::{Cfg, Loop, LoopId, Loops, Origins};
+use crate::{
+    Block, Builder, Definition, ExitKind, Function, Object, Op, Unroll, Value, Variable, fold::fold,
+};
+
+/// The most instructions that a loop may grow to: when asked, for the sake of a private array, and otherwise.
+const ASKED_BUDGET: usize = 200_000;
+const ARRAY_BUDGET: usize = 12_000;
+const PLAIN_BUDGET: usize = 400;
+
+/// A larger private array would not fit in registers anyway.
+const LARGEST_ARRAY_BYTES: u32 = 1024;
+
+/// No loop is unrolled once a function has grown to this many instructions.
+const FUNCTION_BUDGET: usize = 1_000_000;
+
+/// Unrolls the innermost of the loops that qualify. Returns whether there were any.
+pub fn unroll_loops(function: &mut Function) -> bool {
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(&cfg);
+    if loops.all.is_empty() {
+        return false;
+    }
+    let origins = Origins::new(function, &cfg);
+    let mut room = FUNCTION_BUDGET.saturating_sub(function.size());
+    let mut chosen = Vec::new();
+    let mut holds_chosen = SecondaryMap::<LoopId, bool>::new();
+    for (id, data) in &loops.all {
+        let size = data.blocks.iter().map(|&block| function.blocks[block].insts.len() + 1).sum::<usize>();
+        if holds_chosen[id] {
+            continue;
+        }
+        let most_turns = budget(function, &loops, &origins, id).min(room) / size;
+        let most_turns = match function.blocks[data.header].unroll {
+            Unroll::By(factor) => most_turns.min(factor as usize),
+            _ => most_turns,
+        };
+        if let Some(turns) = count_turns(function, &cfg, &loops, id, most_turns) {
+            room -= turns * size;
+            chosen.push((id, turns));
+            loops.around(data.header).for_each(|around| holds_chosen[around] = true);
+        }
+    }
+    if chosen.is_empty() {
+        return false;
+    }
+    pass_results_in_variables(function, &cfg, chosen.iter().map(|&(id, _)| &loops.all[id]));
+    let mut source = function.clone();
+    // Later loops go first: an earlier one's exit may be the edge that enters them.
+    chosen.sort_by_key(|&(id, _)| std::cmp::Reverse(cfg.position(loops.all[id].header)));
+    for (id, turns) in chosen {
+        let Loop { header, blocks, .. } = &loops.all[id];
+        let entries: Vec<LooseEdge> =
+            cfg.incoming(*header).iter().copied().filter(|edge| !loops.contains(id, edge.0)).collect();
+        // A block of its own between the entries and the copies keeps both functions' edges valid.
+        let (landing, args) = add_landing(function, &mut source, *header, &entries);
+        function.blocks[landing].exit = crate::Exit::jump(crate::Edge { target: *header, args });
+        let region = Region { source: &source, cfg: &cfg, blocks, call: None };
+        let mut b = Builder::at(&mut *function, landing);
+        let mut arrivals = vec![(landing, 0)];
+        for _ in 0..=turns {
+            arrivals = region.copy(&mut b, arrivals).repeats;
+        }
+        // The count proved that these are never taken, though the copy may not have folded them.
+        let dead_end = b.add_block();
+        for (from, index) in arrivals {
+            function.blocks[from].exit.edges[index] = dead_end.into();
+        }
+    }
+    build_ssa(function);
+    true
+}
+
+fn add_landing(
+    function: &mut Function,
+    source: &mut Function,
+    header: Block,
+    entries: &[LooseEdge],
+) -> (Block, crate::Values) {
+    let landing = function.add_block();
+    for &(from, index) in entries {
+        function.blocks[from].exit.edges[index].target = landing;
+        source.blocks[from].exit.edges[index].target = landing;
+    }
+    let params = &source.blocks[header].params;
+    (landing, params.iter().map(|&param| function.add_block_param(landing, source.type_of(param))).collect())
+}
+
+fn budget(function: &Function, loops: &Loops, origins: &Origins, id: LoopId) -> usize {
+    let Loop { header, blocks, .. } = &loops.all[id];
+    let mut insts =
+        blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
+    let indexes_small_array = |inst: &crate::InstData| {
+        matches!(inst.op, Op::Load(_) | Op::Store(_))
+            && function.as_fixed_address(inst.args[0]).is_none()
+            && matches!(origins.of(function, inst.args[0]).single(),
+                Some(Object::Slot(slot)) if function.slots[slot].bytes <= LARGEST_ARRAY_BYTES)
+    };
+    match function.blocks[*header].unroll {
+        Unroll::Never => 0,
+        Unroll::Fully | Unroll::By(_) => ASKED_BUDGET,
+        Unroll::Unspecified if insts.any(indexes_small_array) => ARRAY_BUDGET,
+        Unroll::Unspecified if blocks.iter().all(|&block| loops.innermost(block) == Some(id)) => PLAIN_BUDGET,
+        Unroll::Unspecified => 0,
+    }
+}
+
+/// How many times at most the loop goes back to its header, found by running the part of it that is constant.
+fn count_turns(
+    function: &Function,
+    cfg: &Cfg,
+    loops: &Loops,
+    id: LoopId,
+    most_turns: usize,
+) -> Option<usize> {
+    let header = loops.all[id].header;
+    let (latches, entries): (Vec<LooseEdge>, Vec<LooseEdge>) =
+        cfg.incoming(header).iter().partition(|edge| loops.contains(id, edge.0));
+    let agreed = |edges: &[LooseEdge], index: usize| {
+        let mut args = edges.iter().map(|&(from, edge)| function.blocks[from].exit.edges[edge].args[index]);
+        args.next().filter(|&first| args.all(|arg| arg == first))
+    };
+    // The conditions that every turn tests, each with the truth value that leaves the loop.
+    let tests: Vec<_> = (loops.all[id].blocks.iter())
+        .filter(|&&block| latches.iter().all(|latch| cfg.dominates(block, latch.0)))
+        .map(|&block| &function.blocks[block].exit)
+        .filter(|exit| exit.kind == ExitKind::Branch)
+        .filter_map(|exit| {
+            Some((exit.args[0], exit.targets().position(|target| !loops.contains(id, target))? == 0))
+        })
+        .collect();
+    let params = &function.blocks[header].params;
+    let mut counters: Vec<_> = (0..params.len())
+        .filter_map(|index| Some((index, function.as_constant(agreed(&entries, index)?)?)))
+        .collect();
+    for turn in 0..=most_turns {
+        let mut known = counters.iter().map(|&(index, bits)| (params[index], Some(bits))).collect();
+        let mut outcomes = tests.iter().filter_map(|&(test, leaves)| {
+            Some(evaluate(function, test, &mut known, 0)? == u64::from(leaves))
+        });
+        if outcomes.next()? || outcomes.any(|leaves| leaves) {
+            return Some(turn);
+        }
+        let next = |&(index, _): &(usize, u64)| {
+            Some((index, evaluate(function, agreed(&latches, index)?, &mut known, 0)?))
+        };
+        counters = counters.iter().filter_map(next).collect();
+    }
+    None
+}
+
+fn evaluate(
+    function: &Function,
+    value: Value,
+    known: &mut FxHashMap<Value, Option<u64>>,
+    depth: u32,
+) -> Option<u64> {
+    if let Some(bits) = function.as_constant(value) {
+        return Some(bits);
+    }
+    if let Some(&bits) = known.get(&value) {
+        return bits;
+    }
+    let inst = function.producer(value).filter(|inst| depth < 16 && inst.op.is_pure())?;
+    let from = function.type_of(*inst.args.first()?);
+    let args: SmallVec<[_; 3]> =
+        inst.args.iter().map(|&arg| evaluate(function, arg, known, depth + 1)).collect();
+    let bits = match inst.op {
+        // One false half of `i < 8 && ...` is enough.
+        Op::Binary(crate::Binary::And) if args.contains(&Some(0)) => Some(0),
+        op => args
+            .into_iter()
+            .collect::<Option<Vec<_>>>()
+            .and_then(|args| fold(op, &args, from, function.type_of(value))),
+    };
+    known.insert(value, bits);
+    bits
+}
+
+/// Makes code after each loop read the loop's values from variables, since each copy will have its own.
+pub(super) fn pass_results_in_variables<'a>(
+    function: &mut Function,
+    cfg: &Cfg,
+    loops: impl Iterator<Item = &'a Loop>,
+) {
+    let mut header_of = SecondaryMap::<Block, Option<Block>>::new();
+    let mut home = FxHashMap::default();
+    for Loop { header, blocks, .. } in loops {
+        for &block in blocks {
+            header_of[block] = Some(*header);
+            let data = &function.blocks[block];
+            let results = data.insts.iter().flat_map(|&inst| function.insts[inst].results());
+            home.extend(data.params.iter().copied().chain(results).map(|value| (value, block)));
+        }
+    }
+    let mut variables = FxHashMap::<Value, Variable>::default();
+    let mut sets = Vec::new();
+    let mut b = Builder::at(function, Function::ENTRY);
+    for &block in cfg.order() {
+        b.switch_to(block);
+        let mut read = |b: &mut crate::Editor, value: &mut Value| {
+            if let Some(&defined_in) = home.get(value).filter(|&&other| header_of[other] != header_of[block])
+            {
+                let variable = *variables.entry(*value).or_insert_with(|| {
+                    let variable = b.add_variable(b.type_of(*value));
+                    sets.push((defined_in, variable, *value));
+                    variable
+                });
+                *value = b.get(variable);
+            }
+        };
+        for inst in std::mem::take(&mut b.function_mut().blocks[block].insts) {
+            let mut args = std::mem::take(&mut b.function_mut().insts[inst].args);
+            args.iter_mut().for_each(|arg| read(&mut b, arg));
+            b.function_mut().insts[inst].args = args;
+            b.append(inst);
+        }
+        let mut exit = std::mem::take(&mut b.function_mut().blocks[block].exit);
+        exit.values_mut().for_each(|arg| read(&mut b, arg));
+        b.end(exit);
+    }
+    for (block, variable, value) in sets {
+        debug_assert!(!matches!(b.function().definition(value), Definition::Alias(_)));
+        b.switch_to(block);
+        b.set(variable, value);
+    }
+}
