@@ -7,6 +7,9 @@ pub struct LaunchFacts {
     pub group_size: Option<[u32; 3]>,
     /// The global offset is zero, and every group is whole.
     pub plain_grid: bool,
+    /// The groups may reach past the global size, and the work-items there do nothing.
+    /// Only for a kernel that cannot tell its group size.
+    pub trimmed: bool,
     /// In each dimension, the global offset plus the global size is below 2^31.
     pub small_grid: bool,
     /// No access may leave the kernel's own objects, whatever the kernel computes.

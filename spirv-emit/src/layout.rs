@@ -40,6 +40,13 @@ pub struct Usage {
     pub written: bool,
 }
 
+impl Usage {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.read |= other.read;
+        self.written |= other.written;
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
     pub resource: Resource,

@@ -1,9 +1,32 @@
 //! Turns clport's IR into Vulkan's Shader SPIR-V, for one launch or for any.
+//!
+//! [`Compiler`] optimizes each kernel once. Each variant of it then takes these steps:
+//!
+//! 1. `specialize` puts in what is known about the launch, and the optimizer runs again.
+//! 2. `memory` turns byte addresses into elements of typed arrays.
+//! 3. `legalize` spells out the operations that SPIR-V lacks or leaves undefined.
+//! 4. `structure` nests the control flow, and `write` writes the words.
 
 #![forbid(unsafe_code)]
 
+mod compiler;
+mod data;
 mod facts;
+mod inputs;
 mod layout;
+mod legalize;
+mod loop_cap;
+mod memory;
+mod reflection;
+mod specialize;
+mod structure;
+mod summary;
+mod variant;
+mod write;
 
+pub use compiler::{CompiledKernel, Compiler};
 pub use facts::*;
 pub use layout::*;
+pub use memory::MAX_PRIVATE_BYTES;
+pub use reflection::disassemble;
+pub use summary::KernelSummary;

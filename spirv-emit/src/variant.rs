@@ -1,0 +1,70 @@
+//! One kernel made ready to be written, for one kind of launch.
+
+use clport_ir::{
+    ArgumentKind, Driver, Error, Function, KernelSignature, Location, Module, Object, Space, Target, opt,
+};
+
+use crate::data::PlacedData;
+use crate::inputs::Inputs;
+use crate::memory::{self, Memory};
+use crate::{LaunchFacts, legalize::legalize, specialize::specialize};
+
+/// All that the steps of a variant consult.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub program: &'a Module,
+    pub target: &'a Target,
+    pub data: &'a PlacedData,
+    pub signature: &'a KernelSignature,
+    pub facts: &'a LaunchFacts,
+}
+
+impl Context<'_> {
+    pub fn group_size(&self) -> Option<[u32; 3]> {
+        self.facts.group_size.or(self.signature.required_group_size)
+    }
+
+    pub fn argument_kind(&self, index: u16) -> ArgumentKind {
+        self.signature.arguments[usize::from(index)].kind
+    }
+
+    /// Where an object lives: private, local or global, which stands for constant too.
+    pub fn space_of(&self, object: Object) -> Space {
+        match object {
+            Object::Slot(_) => Space::Private,
+            Object::Global(id) if self.program.globals[id].space == Space::Local => Space::Local,
+            Object::Argument(index) if matches!(self.argument_kind(index), ArgumentKind::Local { .. }) => {
+                Space::Local
+            }
+            _ => Space::Global,
+        }
+    }
+
+    /// A loop that is cut short leaves any indices behind it, and on a CPU those reach the host's memory.
+    pub fn is_guarded(&self) -> bool {
+        self.facts.guarded || self.target.loop_cap && self.target.driver == Driver::Lavapipe
+    }
+
+    /// The text of an error about this kernel.
+    pub fn message(&self, location: Location, fault: impl std::fmt::Display) -> String {
+        format!("{}: error: kernel `{}` {fault}", self.program.place(location), self.signature.name)
+    }
+}
+
+pub struct Variant<'a> {
+    pub context: Context<'a>,
+    pub function: Function,
+    pub inputs: Inputs,
+    pub memory: Memory,
+}
+
+impl<'a> Variant<'a> {
+    pub fn new(mut function: Function, context: Context<'a>) -> Result<Self, Error> {
+        let mut inputs = Inputs::default();
+        specialize(&mut function, &context, &mut inputs);
+        let memory = memory::lower(&mut function, &context, &mut inputs)?;
+        opt::simplify(&mut function, context.program);
+        legalize(&mut function, context.target);
+        Ok(Self { context, function, inputs, memory })
+    }
+}
