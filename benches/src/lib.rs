@@ -5,6 +5,7 @@ mod data;
 mod expected;
 mod host_side;
 mod kernels;
+mod math;
 
 use anyhow::Result;
 
@@ -18,6 +19,8 @@ pub enum Suite {
     Kernels,
     /// Launch latency, transfers and start-up
     Host,
+    /// Each math builtin, on floats and doubles
+    Math,
 }
 
 type Run = dyn Fn(&Bench) -> Result<Timing> + Send + Sync;
@@ -39,6 +42,7 @@ impl Suite {
         match self {
             Self::Kernels => kernels::cases(),
             Self::Host => host_side::cases(),
+            Self::Math => math::cases(),
         }
     }
 }

@@ -49,7 +49,8 @@ Real length(RealN v) {
 Real hypot(Real x, Real y) {
     Real result = length((Real2)(x, y));
     if (result != result && (isinf(x) || isinf(y))) result = T_INFINITY;
-    return result;
+    // Only a correctly rounded root is sure to undo a square.
+    return T_BITS == 32 && (x == 0) | (y == 0) ? fabs(x) + fabs(y) : result;
 }
 
 RealN normalize(RealN v) {
