@@ -44,6 +44,7 @@ pub enum Op {
     /// `() -> Bool`: becomes a constant once the device is known.
     Property(Property),
     /// `(x) -> Bool`: whether `x` folds to a constant before the kernel is specialized for a launch.
+    /// For a sampler argument, whether the launch gives its bits.
     IsConstant,
     /// See [`ImageOp`].
     Image(ImageOp),

@@ -115,6 +115,7 @@ impl Launch<'_> {
             Op::Image(ImageOp::Query(query)) => {
                 one(self.inputs.host(b, Parameter::Image(argument(b)?.0, query), Type::I32))
             }
+            Op::IsConstant => one(b.constant(Type::Bool, b.as_constant(inst.args[0]).is_some().into())),
             Op::Load(_) => {
                 let (index, offset) = argument(b)?;
                 self.context.argument_kind(index).value_bytes()?;

@@ -9,7 +9,10 @@ use super::inline::Body;
 use super::{
     build_ssa, check, contract, entry::entry_function, make_reducible, rewrite, scalarize, simplify,
 };
-use crate::{Error, Function, FunctionId, Inlining, Kernel, Module, Op, Target, Type, Values};
+use crate::{
+    Argument, ArgumentKind, Error, Function, FunctionId, Inlining, Kernel, Module, Object, Op, Target, Type,
+    Values,
+};
 
 /// The most instructions that a kernel may have once its calls are inlined.
 pub const MAX_INSTRUCTIONS: usize = 4_000_000;
@@ -38,7 +41,7 @@ impl Optimizer {
         self.inline_calls(&mut function)?;
         self.inline_lone_applications(&mut function)?;
         self.optimize(&mut function);
-        self.settle(&mut function);
+        self.settle(&mut function, &kernel.signature.arguments);
         Ok(Body::new(&function).function)
     }
 
@@ -46,7 +49,7 @@ impl Optimizer {
     pub fn applied(&self, id: FunctionId) -> &Function {
         self.kept[id].get_or_init(|| {
             let mut function = self.body(id).expect("an applied function was optimized").function.clone();
-            self.settle(&mut function);
+            self.settle(&mut function, &[]);
             function
         })
     }
@@ -71,9 +74,15 @@ impl Optimizer {
     }
 
     /// Makes the choices that wait for a function to have all its callers' constants.
-    fn settle(&self, function: &mut Function) {
+    fn settle(&self, function: &mut Function, arguments: &[Argument]) {
+        let is_sampler_argument = |function: &Function, value| {
+            let load = function.producer(value).filter(|inst| matches!(inst.op, Op::Load(_)));
+            matches!(load.and_then(|load| function.as_fixed_address(load.args[0])),
+                Some((Object::Argument(index), _)) if arguments[usize::from(index)].kind == ArgumentKind::Sampler)
+        };
         rewrite(function, |b, inst| {
-            (inst.op == Op::IsConstant).then(|| Values::from_slice(&[b.constant(Type::Bool, 0)]))
+            let is_settled = inst.op == Op::IsConstant && !is_sampler_argument(b.function(), inst.args[0]);
+            is_settled.then(|| Values::from_slice(&[b.constant(Type::Bool, 0)]))
         });
         simplify(function, &self.program);
         contract(function);
