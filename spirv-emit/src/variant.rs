@@ -7,7 +7,8 @@ use clport_ir::{
 use crate::data::PlacedData;
 use crate::inputs::Inputs;
 use crate::memory::{self, Memory};
-use crate::{LaunchFacts, legalize::legalize, specialize::specialize};
+use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, specialize::specialize};
+use clport_ir::analysis::Objects;
 
 /// All that the steps of a variant consult.
 #[derive(Clone, Copy)]
@@ -51,6 +52,25 @@ impl Context<'_> {
     }
 }
 
+impl Objects for Context<'_> {
+    fn may_overlap(&self, a: Object, b: Object) -> bool {
+        let (Object::Argument(a), Object::Argument(b)) = (a, b) else { return false };
+        let is_buffer = |index| matches!(self.argument_kind(index), ArgumentKind::Buffer { .. });
+        match (self.facts.argument(a), self.facts.argument(b)) {
+            (
+                ArgumentFacts::Buffer { overlap_group: a, .. },
+                ArgumentFacts::Buffer { overlap_group: b, .. },
+            ) => a == b,
+            (ArgumentFacts::Null, _) | (_, ArgumentFacts::Null) => false,
+            _ => is_buffer(a) && is_buffer(b),
+        }
+    }
+
+    fn is_small(&self, object: Object) -> bool {
+        !matches!(object, Object::Argument(index) if matches!(self.facts.argument(index), ArgumentFacts::Buffer { by_address: true, .. }))
+    }
+}
+
 pub struct Variant<'a> {
     pub context: Context<'a>,
     pub function: Function,
@@ -62,6 +82,7 @@ impl<'a> Variant<'a> {
     pub fn new(mut function: Function, context: Context<'a>) -> Result<Self, Error> {
         let mut inputs = Inputs::default();
         specialize(&mut function, &context, &mut inputs);
+        opt::merge_accesses(&mut function, &context);
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
         legalize(&mut function, context.target);

@@ -3,11 +3,13 @@
 mod alignment;
 pub mod bounds;
 mod cfg;
+mod footprints;
 mod loops;
 mod origins;
 
 pub use alignment::Alignments;
 pub use cfg::Cfg;
+pub use footprints::{Footprint, Footprints, Objects};
 pub use loops::{Loop, LoopId, Loops};
 pub use origins::{Origin, Origins};
 

@@ -6,6 +6,7 @@ mod copy_region;
 mod dead_code;
 mod entry;
 mod inline;
+mod merge_accesses;
 mod program;
 mod promote;
 mod reducible;
@@ -17,6 +18,7 @@ mod unroll;
 
 pub use contract::contract;
 pub use dead_code::remove_dead_code;
+pub use merge_accesses::merge_accesses;
 pub use program::{MAX_INSTRUCTIONS, Optimizer};
 pub use promote::promote_slots;
 pub use reducible::make_reducible;

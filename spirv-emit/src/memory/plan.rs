@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clport_ir::analysis::{Alignments, Origins};
+use clport_ir::analysis::{Alignments, Objects, Origins};
 use clport_ir::{ArgumentKind, Atomic, Error, Function, InstData, Object, Op, Space, Value, fence};
 
 use super::shapes::{Extent, Shape, WIDEST_ACCESS};
@@ -121,11 +121,7 @@ impl Plan {
                 Object::Global(id) => (Resource::ProgramData, "program_data", context.data.offsets[id]),
                 Object::Argument(index) => match context.argument_kind(index) {
                     ArgumentKind::Buffer { .. } => {
-                        let by_address = matches!(
-                            context.facts.argument(index),
-                            ArgumentFacts::Buffer { by_address: true, .. }
-                        );
-                        if by_address || descriptors_left == 0 {
+                        if !context.is_small(object) || descriptors_left == 0 {
                             continue;
                         }
                         descriptors_left -= 1;
@@ -330,13 +326,8 @@ pub fn resource_of(context: &Context, object: Object) -> Option<Resource> {
 }
 
 fn may_overlap(context: &Context, a: Resource, b: Resource) -> bool {
-    let (Resource::Argument(a), Resource::Argument(b)) = (a, b) else { return a == b };
-    match (context.facts.argument(a), context.facts.argument(b)) {
-        (ArgumentFacts::Buffer { overlap_group: a, .. }, ArgumentFacts::Buffer { overlap_group: b, .. }) => {
-            a == b
-        }
-        (a, b) => *a != ArgumentFacts::Null && *b != ArgumentFacts::Null,
-    }
+    a == b
+        || matches!((a, b), (Resource::Argument(a), Resource::Argument(b)) if context.may_overlap(Object::Argument(a), Object::Argument(b)))
 }
 
 /// A private or local object.
