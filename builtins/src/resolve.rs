@@ -230,3 +230,44 @@ fn reinterpret(name: &str, arguments: &[Type], result: Numeric) -> Result<Call, 
         leniency: None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use clport_ir::{ImageAccess, ImageShape, Space};
+
+    use super::*;
+    use crate::signature::Slot;
+
+    /// An argument that the slot can take, whose element and width are still to be bound.
+    fn argument_for(slot: &Slot) -> Type {
+        match *slot {
+            Slot::Pointer(spaces, _) => Type::Pointer(spaces[0], None),
+            Slot::Image(shape, access) => {
+                Type::Image(shape.unwrap_or(ImageShape::D2), access.unwrap_or(ImageAccess::ReadOnly))
+            }
+            _ => Type::Pointer(Space::Private, None),
+        }
+    }
+
+    #[test]
+    fn every_overload_is_implemented_and_is_the_best_for_its_own_types() {
+        for family in table::all() {
+            let signature = Signature::parse(family.signature);
+            let kinds: Vec<_> = signature.params.iter().map(argument_for).collect();
+            for (&scalar, &lanes) in family.scalars.iter().zip(family.widths.iter().cycle()) {
+                let bindings = Bindings::new(Numeric { scalar, lanes }, &Spelling::default(), &kinds);
+                let (params, _) =
+                    signature.bind(&Bindings { last_lanes: lanes, ..bindings }, &kinds).unwrap();
+                for stem in family.names.split(' ') {
+                    let name = if stem.starts_with('v') && lanes > 1 {
+                        format!("{stem}{lanes}")
+                    } else {
+                        stem.into()
+                    };
+                    let call = resolve(&name, &params, Caller::Library).unwrap();
+                    assert_eq!((call.params, call.leniency), (params.clone(), None), "{name}");
+                }
+            }
+        }
+    }
+}

@@ -24,9 +24,13 @@ pub(crate) struct Family {
     pub names: &'static str,
 }
 
+pub(crate) fn all() -> impl Iterator<Item = &'static Family> {
+    TABLES.iter().copied().flatten()
+}
+
 /// The families that have this name.
 pub(crate) fn families(name: &str) -> impl Iterator<Item = &'static Family> {
-    (TABLES.iter().copied().flatten()).filter(move |family| {
+    all().filter(move |family| {
         family.names.contains(name) && family.names.split(' ').any(|other| other == name)
     })
 }
@@ -180,6 +184,21 @@ const MEMORY: &[Family] = &[
 ];
 
 const STRIDED_COPY: Text = "async_work_group_strided_copy";
+
+const AMD_MEDIA: &[Family] = &[
+    whole(&[Float], &[4], "uint (TN)", "amd_pack"),
+    lanes(&[UInt], "floatN (TN)", "amd_unpack0 amd_unpack1 amd_unpack2 amd_unpack3"),
+    lanes(
+        &[UInt],
+        "TN (TN, TN, TN)",
+        "amd_bitalign amd_bytealign amd_lerp amd_sad amd_sadhi amd_msad amd_sadw amd_sadd",
+    ),
+    single("uint (uint4, uint4, uint)", "amd_sad4"),
+    lanes(&[ULong], "TN (TN, uintN, TN)", "amd_qsad amd_mqsad"),
+    lanes(&[UInt], "TN (TN, TN)", "amd_bfm"),
+    lanes(&[Int, UInt], "TN (TN, uintN, uintN)", "amd_bfe"),
+    lanes(&[Int, UInt, Float], "TN (TN, TN, TN)", "amd_min3 amd_max3 amd_median3"),
+];
 
 /// Operations that the library needs and OpenCL C has no name for.
 const INTRINSICS: &[Family] =
