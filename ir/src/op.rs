@@ -39,6 +39,8 @@ pub enum Op {
     Barrier(Scope),
     /// `(I32 flags)`: orders memory, with acquire and release semantics. See [`fence`].
     Fence(Scope),
+    /// See [`SubGroupOp`]. It concerns the work-items of the sub-group that reach it together.
+    SubGroup(SubGroupOp),
     /// `() -> I64` in dimension 0, 1 or 2.
     WorkItem(WorkItem, u8),
     /// `() -> Bool`: becomes a constant once the device is known.
@@ -313,8 +315,26 @@ pub enum WorkItem {
     EnqueuedLocalSize,
     GroupCount,
     GlobalOffset,
-    /// Ignores the dimension.
+    /// Ignores the dimension, like all below.
     Dimensions,
+    /// The number of lanes, which the last sub-group of a group may not fill.
+    SubGroupWidth,
+    SubGroupCount,
+    SubGroupId,
+    SubGroupLocalId,
+}
+
+/// The operation of a reduction or scan is `Add`, `Mul`, `And`, `Or`, `Xor`, a minimum or a maximum, or one of their float forms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SubGroupOp {
+    /// `(T, I32 lane) -> T`
+    Shuffle,
+    /// `(Bool) -> I32 I32 I32 I32`: a bit for each lane.
+    Ballot,
+    /// `(T) -> T`, like the two below.
+    Reduce(Binary),
+    InclusiveScan(Binary),
+    ExclusiveScan(Binary),
 }
 
 /// An operation on an image, which is the first argument.

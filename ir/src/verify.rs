@@ -86,6 +86,7 @@ fn is_well_typed(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::WorkItem(..), [], [I64])
         | (Op::Property(_), [], [Bool])
         | (Op::IsConstant, [_], [Bool])
+        | (Op::SubGroup(_), [_, ..], [_, ..])
         | (Op::Image(_), [Ptr, ..], _)
         | (Op::Call(_) | Op::Apply(_), _, _)
         | (Op::Input { .. }, [], [_])

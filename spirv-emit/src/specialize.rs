@@ -15,6 +15,7 @@ use crate::{ArgumentFacts, Parameter};
 
 /// No device has larger groups.
 const LARGEST_GROUP: u32 = 1 << 16;
+const WIDEST_SUB_GROUP: u32 = 128;
 
 pub fn specialize(function: &mut Function, context: &Context, inputs: &mut Inputs) {
     if context.facts.trimmed {
@@ -164,6 +165,12 @@ impl Launch<'_> {
             (WorkItem::GlobalSize, _) => (Input::Host(Parameter::GlobalSize(dimension), wide), most),
             (WorkItem::GroupCount, _) => (Input::Host(Parameter::GroupCount(dimension), wide), most),
             (WorkItem::Dimensions, _) => (Input::Host(Parameter::Dimensions, Type::I32), 3),
+            (WorkItem::SubGroupWidth, _) => (Input::BuiltIn(BuiltIn::SubgroupSize, 0), WIDEST_SUB_GROUP),
+            (WorkItem::SubGroupCount, _) => (Input::BuiltIn(BuiltIn::NumSubgroups, 0), LARGEST_GROUP),
+            (WorkItem::SubGroupId, _) => (Input::BuiltIn(BuiltIn::SubgroupId, 0), LARGEST_GROUP),
+            (WorkItem::SubGroupLocalId, _) => {
+                (Input::BuiltIn(BuiltIn::SubgroupLocalInvocationId, 0), WIDEST_SUB_GROUP - 1)
+            }
             (WorkItem::GlobalId, _) if facts.small_grid => (
                 Input::Rebased(BuiltIn::GlobalInvocationId, dimension, Parameter::FirstGlobalId(dimension)),
                 most,

@@ -117,7 +117,10 @@ impl Nester<'_> {
             && data.exit.edges.len() <= 1
             && self.loops.headed_by(block).is_none()
             && (is_bare || !is_loop_test)
-            && !data.insts.iter().any(|&inst| matches!(self.function.insts[inst].op, Op::Barrier(_)))
+            && !data
+                .insts
+                .iter()
+                .any(|&inst| matches!(self.function.insts[inst].op, Op::Barrier(_) | Op::SubGroup(_)))
     }
 
     /// Nests `block` and all that is placed under it.

@@ -30,7 +30,7 @@ impl KernelSummary {
                     WorkItem::GlobalId | WorkItem::GlobalSize | WorkItem::GlobalOffset | WorkItem::Dimensions,
                     _,
                 ) => {}
-                Op::WorkItem(..) | Op::Barrier(_) => summary.uses_groups = true,
+                Op::WorkItem(..) | Op::Barrier(_) | Op::SubGroup(_) => summary.uses_groups = true,
                 _ => {}
             }
         }

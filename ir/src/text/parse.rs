@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Access, Block, Builder, Edge, Exit, ExitKind, Function, FunctionId, GlobalId, ImageOp, Object, Op, Slot,
-    Type, Unroll, Value, Values, Variable,
+    SubGroupOp, Type, Unroll, Value, Values, Variable,
 };
 
 /// The error names the line that could not be read.
@@ -161,6 +161,11 @@ fn operation(text: &str) -> Option<Op> {
         ["atomic", op, space] => Op::Atomic(word(op)?, word(space)?),
         ["barrier", scope] => Op::Barrier(word(scope)?),
         ["fence", scope] => Op::Fence(word(scope)?),
+        ["shuffle"] => Op::SubGroup(SubGroupOp::Shuffle),
+        ["ballot"] => Op::SubGroup(SubGroupOp::Ballot),
+        ["reduce", op] => Op::SubGroup(SubGroupOp::Reduce(word(op)?)),
+        ["inclusive_scan", op] => Op::SubGroup(SubGroupOp::InclusiveScan(word(op)?)),
+        ["exclusive_scan", op] => Op::SubGroup(SubGroupOp::ExclusiveScan(word(op)?)),
         ["work_item", query, dimension] => Op::WorkItem(word(query)?, word(dimension)?),
         ["property", property] => Op::Property(word(property)?),
         ["is_constant"] => Op::IsConstant,

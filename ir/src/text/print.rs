@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use cranelift_entity::SecondaryMap;
 
 use crate::analysis::Cfg;
-use crate::{Access, Block, ExitKind, FloatRules, Function, ImageOp, Object, Op, Unroll, Value};
+use crate::{Access, Block, ExitKind, FloatRules, Function, ImageOp, Object, Op, SubGroupOp, Unroll, Value};
 
 impl Display for Access {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -35,6 +35,11 @@ impl Display for Op {
             Op::Atomic(op, space) => write!(f, "atomic.{op}.{space}"),
             Op::Barrier(scope) => write!(f, "barrier.{scope}"),
             Op::Fence(scope) => write!(f, "fence.{scope}"),
+            Op::SubGroup(SubGroupOp::Shuffle) => write!(f, "shuffle"),
+            Op::SubGroup(SubGroupOp::Ballot) => write!(f, "ballot"),
+            Op::SubGroup(SubGroupOp::Reduce(op)) => write!(f, "reduce.{op}"),
+            Op::SubGroup(SubGroupOp::InclusiveScan(op)) => write!(f, "inclusive_scan.{op}"),
+            Op::SubGroup(SubGroupOp::ExclusiveScan(op)) => write!(f, "exclusive_scan.{op}"),
             Op::WorkItem(query, dimension) => write!(f, "work_item.{query}.{dimension}"),
             Op::Property(property) => write!(f, "property.{property}"),
             Op::IsConstant => write!(f, "is_constant"),

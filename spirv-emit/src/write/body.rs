@@ -361,6 +361,7 @@ impl BodyWriter<'_, '_> {
             Op::Element(_) => {}
             Op::Load(_) | Op::Store(_) | Op::Atomic(..) => self.access(inst),
             Op::Barrier(_) | Op::Fence(_) => self.synchronize(inst),
+            Op::SubGroup(op) => self.sub_group(op, inst),
             Op::Input { .. } => self.input(inst),
             Op::Image(op) => self.image(op, inst)?,
             Op::Apply(id) => {

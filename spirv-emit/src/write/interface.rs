@@ -135,7 +135,11 @@ impl<'a> Interface<'a> {
         if let Some(&id) = self.built_ins.get(&built_in) {
             return id;
         }
-        let ty = out.shape(Shape { ty: Type::I32, lanes: 3 });
+        let has_dimensions = has_dimensions(built_in);
+        if !has_dimensions {
+            out.require(Capability::GroupNonUniform);
+        }
+        let ty = out.shape(Shape { ty: Type::I32, lanes: if has_dimensions { 3 } else { 1 } });
         let id = self.declare_variable(out, StorageClass::Input, ty);
         out.decorate(id, Decoration::BuiltIn, &[built_in as Word]);
         self.built_ins.insert(built_in, id);
@@ -227,6 +231,11 @@ impl<'a> Interface<'a> {
         }
         *self.arrays.entry(number).or_insert(ArrayVariable { id, class, in_block })
     }
+}
+
+/// The others that kernels use describe the sub-group.
+pub fn has_dimensions(built_in: BuiltIn) -> bool {
+    matches!(built_in, BuiltIn::GlobalInvocationId | BuiltIn::LocalInvocationId | BuiltIn::WorkgroupId)
 }
 
 fn block_of(out: &mut Sections, array: Word, element: Shape) -> Word {

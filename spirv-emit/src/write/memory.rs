@@ -6,7 +6,7 @@ use rspirv::spirv::{
 };
 
 use super::body::{BodyWriter, Words, declare_variable};
-use super::interface::{Interface, require_narrow_access};
+use super::interface::{Interface, has_dimensions, require_narrow_access};
 use super::sections::Sections;
 use crate::Parameter;
 use crate::inputs::Input;
@@ -98,7 +98,7 @@ impl<'a> BodyWriter<'_, 'a> {
         self.define(inst.result(), old);
     }
 
-    fn scope(&mut self, scope: Scope) -> Word {
+    pub fn scope(&mut self, scope: Scope) -> Word {
         self.out.word(match scope {
             Scope::SubGroup => spirv::Scope::Subgroup,
             Scope::Group => spirv::Scope::Workgroup,
@@ -151,6 +151,9 @@ impl<'a> BodyWriter<'_, 'a> {
     fn built_in(&mut self, built_in: BuiltIn, dimension: u8) -> Word {
         let (interface, out) = self.interface();
         let variable = interface.built_in(out, built_in);
+        if !has_dimensions(built_in) {
+            return self.emit_scalar(Spv::Load, Type::I32, &[variable]);
+        }
         self.load_member(StorageClass::Input, variable, dimension.into(), Type::I32)
     }
 

@@ -9,6 +9,7 @@ mod images;
 mod interface;
 mod memory;
 mod sections;
+mod sub_groups;
 
 use clport_ir::analysis::{Cfg, Loops};
 use clport_ir::opt::Optimizer;
