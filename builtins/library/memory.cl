@@ -38,7 +38,7 @@ void vstorea_half(RealN data, size_t offset, AS ushort *p) {
 // The stride is that of the global side. Each work-item copies its share at once, so waiting is a barrier.
 event_t async_work_group_strided_copy(AS TN *to, const AS2 TN *from, size_t count, size_t stride, event_t event) {
     size_t to_stride = AS_IS_LOCAL ? 1 : stride, from_stride = AS_IS_LOCAL ? stride : 1;
-    uint items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    uint items = __group_items();
     for (uint i = get_local_linear_id(); i < (uint)count; i += items) {
         // The padding of a 3-vector is copied too.
         if (N == 3) ((AS T4 *)to)[i * to_stride] = ((const AS2 T4 *)from)[i * from_stride];
@@ -51,7 +51,7 @@ event_t async_work_group_copy(AS TN *to, const AS2 TN *from, size_t count, event
     return async_work_group_strided_copy(to, (AS2 TN *)from, count, (size_t)1, event);
 }
 
-void wait_group_events(int count, AS void *events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+void wait_group_events(int count, AS void *events) { barrier(ALL_MEMORY); }
 
 // Only a hint, and Vulkan has no way to pass it on.
 void prefetch(global void *p, size_t count) {}

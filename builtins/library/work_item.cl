@@ -31,5 +31,3 @@ size_t get_global_linear_id(void) {
     size_t row = plane * __global_size_1() + __global_id_1() - __global_offset_1();
     return row * __global_size_0() + __global_id_0() - __global_offset_0();
 }
-
-void work_group_barrier(uint flags) { barrier(flags); }

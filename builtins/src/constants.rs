@@ -101,6 +101,19 @@ pub fn constant(name: &str) -> Option<&'static str> {
     })
 }
 
+/// The value of an enumerator of `memory_order` or `memory_scope`, which OpenCL C has from 2.0 on.
+pub fn enumerator(name: &str) -> Option<&'static str> {
+    Some(match name.strip_prefix("memory_")? {
+        "order_relaxed" | "scope_work_item" => "0",
+        "scope_work_group" => "1",
+        "order_acquire" | "scope_device" => "2",
+        "order_release" | "scope_all_svm_devices" | "scope_all_devices" => "3",
+        "order_acq_rel" | "scope_sub_group" => "4",
+        "order_seq_cst" => "5",
+        _ => return None,
+    })
+}
+
 /// `M_PI` is a double, `M_PI_F` a float and `M_PI_H` a half.
 fn mathematical(name: &str) -> Option<&'static str> {
     macro_rules! literals {

@@ -1,6 +1,6 @@
 //! The builtins that are one IR operation. Their signatures are rows of the table like any other's.
 
-use clport_ir::{Atomic, Binary, Cast, Op, Property, Scalar, Scope, Unary, WorkItem};
+use clport_ir::{Atomic, Binary, Cast, Op, Property, Scalar, Scope, SubGroupOp, Unary, WorkItem};
 
 use crate::Type;
 use crate::signature::Bindings;
@@ -8,7 +8,20 @@ use crate::types::is_float;
 
 pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
     let (float, signed) = (is_float(bindings.scalar), bindings.scalar.is_signed_int());
-    let by_sign = |signed_op, unsigned_op| Op::Binary(if signed { signed_op } else { unsigned_op });
+    let binary = |operation| {
+        let [of_floats, of_signed, of_unsigned] = match operation {
+            "min" => [Binary::FMin, Binary::SMin, Binary::UMin],
+            "max" => [Binary::FMax, Binary::SMax, Binary::UMax],
+            _ => [Binary::FAdd, Binary::Add, Binary::Add],
+        };
+        if float {
+            of_floats
+        } else if signed {
+            of_signed
+        } else {
+            of_unsigned
+        }
+    };
     let atomic = |op| Op::Atomic(op, bindings.spaces[0]);
     if let Some(operation) = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_")) {
         return Some(atomic(match operation {
@@ -42,14 +55,20 @@ pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
         "native_divide" => Op::Binary(Binary::FDiv),
         "clz" => Op::Unary(Unary::Clz),
         "popcount" | "popcnt" => Op::Unary(Unary::Popcount),
-        "fmin" | "min" if float => Op::Binary(Binary::FMin),
-        "fmax" | "max" if float => Op::Binary(Binary::FMax),
-        "min" => by_sign(Binary::SMin, Binary::UMin),
-        "max" => by_sign(Binary::SMax, Binary::UMax),
-        "mul_hi" => by_sign(Binary::SMulHi, Binary::UMulHi),
+        "fmin" | "min" => Op::Binary(binary("min")),
+        "fmax" | "max" => Op::Binary(binary("max")),
+        "mul_hi" => Op::Binary(if signed { Binary::SMulHi } else { Binary::UMulHi }),
         "barrier" => Op::Barrier(Scope::Group),
         // Kernels written for vendors' compilers count on fences to reach other groups.
         "mem_fence" | "read_mem_fence" | "write_mem_fence" => Op::Fence(Scope::Device),
+        "__group_fence" => Op::Fence(Scope::Group),
+        "__sub_group_barrier" => Op::Barrier(Scope::SubGroup),
+        "__atomic_load" => atomic(Atomic::Load),
+        "sub_group_broadcast" | "sub_group_shuffle" => Op::SubGroup(SubGroupOp::Shuffle),
+        "sub_group_ballot" => Op::SubGroup(SubGroupOp::Ballot),
+        "sub_group_reduce" => Op::SubGroup(SubGroupOp::Reduce(binary(bindings.operation))),
+        "sub_group_scan_inclusive" => Op::SubGroup(SubGroupOp::InclusiveScan(binary(bindings.operation))),
+        "sub_group_scan_exclusive" => Op::SubGroup(SubGroupOp::ExclusiveScan(binary(bindings.operation))),
         "__is_constant" => Op::IsConstant,
         "__half_to_float" => Op::Cast(Cast::HalfBitsToFloat),
         _ => return crate::image::op(name, bindings),

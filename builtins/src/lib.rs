@@ -35,7 +35,7 @@ mod table;
 mod template;
 mod types;
 
-pub use constants::constant;
+pub use constants::{constant, enumerator};
 pub use library::Routine;
 pub use resolve::{is_builtin, resolve};
 pub use types::Type;

@@ -17,6 +17,7 @@ static INDEX: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/index.rs"));
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Routine {
     position: usize,
+    arity: usize,
     bindings: Bindings,
     through_float: bool,
 }
@@ -32,16 +33,16 @@ impl Routine {
         if self.through_float {
             return self.wrapper_for_half();
         }
-        template::instantiate(INDEX[self.position].1, &self.bindings)
+        template::instantiate(&template::with_arity(INDEX[self.position].1, self.arity), &self.bindings)
     }
 
     pub(crate) fn find(name: &str, arity: usize, bindings: Bindings) -> Option<Self> {
         let best = |scalar| {
             let signatures = definitions(name).map(|(position, text)| (position, Signature::parse(text)));
-            let fits = signatures.filter(|(_, signature)| signature.params.len() == arity);
+            let fits = signatures.filter(|(_, signature)| signature.takes(arity));
             fits.filter_map(|(position, signature)| Some((looseness(&signature, scalar)?, position))).min()
         };
-        let routine = |(_, position), through_float| Self { position, bindings, through_float };
+        let routine = |(_, position), through_float| Self { position, arity, bindings, through_float };
         match best(bindings.scalar) {
             Some(found) => Some(routine(found, false)),
             None if bindings.scalar == Scalar::Half => best(Scalar::Float).map(|found| routine(found, true)),

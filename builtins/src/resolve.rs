@@ -14,7 +14,8 @@ use crate::{Call, Callee, Caller, Error, Implementation, Leniency, intrinsic};
 
 /// Whether [`resolve`] knows this name.
 pub fn is_builtin(name: &str, caller: Caller) -> bool {
-    let private = || library::definitions(name).next().is_some() || intrinsic::query(name).is_some();
+    let private =
+        || library::definitions(Spelling::of(name).stem).next().is_some() || intrinsic::query(name).is_some();
     (caller == Caller::Library && private())
         || spelling::reinterpretation(name).is_some()
         || table::families(Spelling::of(name).stem).next().is_some()
@@ -27,7 +28,7 @@ pub fn resolve(name: &str, arguments: &[Type], caller: Caller) -> Result<Call, E
     }
     let spelling = Spelling::of(name);
     let Some(first) = table::families(spelling.stem).next() else {
-        let private = if caller == Caller::Library { private_call(name, arguments) } else { None };
+        let private = if caller == Caller::Library { private_call(&spelling, arguments) } else { None };
         return private.ok_or_else(|| Error::Unknown(name.to_owned()));
     };
     let listed = || arguments.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
@@ -35,13 +36,14 @@ pub fn resolve(name: &str, arguments: &[Type], caller: Caller) -> Result<Call, E
 
     let mut candidates = candidates(&spelling, arguments);
     if candidates.is_empty() {
-        let arity = |family: &table::Family| Signature::parse(family.signature).params.len();
-        if table::families(spelling.stem).any(|family| arity(family) == arguments.len()) {
+        if table::families(spelling.stem)
+            .any(|family| Signature::parse(family.signature).takes(arguments.len()))
+        {
             return Err(no_overload());
         }
         return Err(Error::ArgumentCount {
             name: name.to_owned(),
-            expected: arity(first),
+            expected: Signature::parse(first.signature).params.len(),
             given: arguments.len(),
         });
     }
@@ -90,9 +92,10 @@ fn fit(argument: Type, param: Type) -> Option<Fit> {
         }
         (Type::Pointer(..), Type::Pointer(_, None)) => Some(Fit::Exact),
         (Type::Pointer(..), Type::Pointer(..)) => Some(Fit::OtherPointee),
-        (Type::Value(Numeric { scalar, lanes: 1 }), Type::Event | Type::Sampler | Type::Pointer(_, None)) => {
-            (!is_float(scalar)).then_some(Fit::Conversion)
-        }
+        (
+            Type::Value(Numeric { scalar, lanes: 1 }),
+            Type::Bool | Type::Event | Type::Sampler | Type::Pointer(_, None),
+        ) => (!is_float(scalar)).then_some(Fit::Conversion),
         _ => None,
     }
 }
@@ -118,7 +121,7 @@ fn candidates(spelling: &Spelling, arguments: &[Type]) -> Vec<Candidate> {
     let mut found = Vec::new();
     for family in table::families(spelling.stem) {
         let signature = Signature::parse(family.signature);
-        if signature.params.len() != arguments.len() {
+        if !signature.takes(arguments.len()) {
             continue;
         }
         let generic_params = (signature.params.iter().zip(0..))
@@ -192,7 +195,8 @@ fn implement(stem: &str, chosen: &Candidate, caller: Caller) -> Option<Implement
 }
 
 /// A call of something that is in no table. The argument for the leading parameter gives `T` and `N`.
-fn private_call(name: &str, arguments: &[Type]) -> Option<Call> {
+fn private_call(spelling: &Spelling, arguments: &[Type]) -> Option<Call> {
+    let name = spelling.stem;
     let call = |callee, (params, result)| Call {
         params,
         result,
@@ -206,7 +210,7 @@ fn private_call(name: &str, arguments: &[Type]) -> Option<Call> {
     let leading = Signature::parse(text).leading().map_or(0, |(at, _)| at);
     let generic = arguments.get(leading).and_then(|argument| argument.numeric());
     let generic = generic.unwrap_or(Numeric { scalar: Scalar::Int, lanes: 1 });
-    let bindings = Bindings::new(generic, &Spelling::default(), arguments);
+    let bindings = Bindings::new(generic, spelling, arguments);
     let routine = Routine::find(name, arguments.len(), bindings)?;
     Some(call(Callee::Routine(routine), routine.signature().bind(&bindings, arguments)?))
 }

@@ -35,6 +35,7 @@ pub(crate) struct Bindings {
     pub named: Scalar,
     pub saturate: bool,
     pub rounding: u8,
+    pub operation: &'static str,
     /// Those of the first two pointer arguments.
     pub spaces: [Space; 2],
     pub image: Option<Type>,
@@ -54,6 +55,7 @@ impl Bindings {
             named: spelling.scalar.unwrap_or(generic.scalar),
             saturate: spelling.saturate,
             rounding: spelling.rounding,
+            operation: spelling.operation,
             spaces: [(); 2].map(|()| spaces.next().unwrap_or(Space::Private)),
             image: arguments.iter().copied().find(|argument| matches!(argument, Type::Image(..))),
         }
@@ -219,6 +221,8 @@ impl Slot {
 pub(crate) struct Signature {
     pub result: Slot,
     pub params: Vec<Slot>,
+    /// How many of the last parameters may be left out, which an `=` after each shows.
+    optional: usize,
 }
 
 impl Signature {
@@ -228,8 +232,13 @@ impl Signature {
         let params = rest.split(')').next().filter(|params| !matches!(*params, "" | "void"));
         Self {
             result: Slot::parse(result),
+            optional: params.map_or(0, |params| params.matches('=').count()),
             params: params.into_iter().flat_map(|params| params.split(',')).map(Slot::parse).collect(),
         }
+    }
+
+    pub fn takes(&self, arity: usize) -> bool {
+        (self.params.len() - self.optional..=self.params.len()).contains(&arity)
     }
 
     /// The parameter that says which types a routine is for: the first whose element is `T` or a float.

@@ -1,4 +1,4 @@
-//! Takes apart the names that carry a type, a width or a rounding mode, such as `convert_int4_sat_rte`.
+//! Takes apart the names that carry a type, a width, a rounding mode or an operation, such as `convert_int4_sat_rte`.
 
 use clport_ir::{Numeric, Scalar};
 
@@ -15,6 +15,7 @@ pub(crate) struct Spelling<'a> {
     pub lanes: Option<u8>,
     pub saturate: bool,
     pub rounding: u8,
+    pub operation: &'static str,
 }
 
 impl<'a> Spelling<'a> {
@@ -22,7 +23,26 @@ impl<'a> Spelling<'a> {
         Self::conversion(name)
             .or_else(|| Self::load_or_store(name))
             .or_else(|| crate::image::spelling(name))
-            .unwrap_or(Self { stem: name, ..Self::default() })
+            .unwrap_or_else(|| Self::operation(name))
+    }
+
+    /// For `sub_group_reduce_add`, `atomic_fetch_min_explicit` and their kin, and for any plain name.
+    fn operation(mut name: &'a str) -> Self {
+        if name.starts_with("atomic_") {
+            for suffix in ["_explicit", "_strong", "_weak"] {
+                name = name.strip_suffix(suffix).unwrap_or(name);
+            }
+        }
+        let (stem, last) = name.rsplit_once('_').unwrap_or_default();
+        let operations: &[&str] = match stem.rsplit('_').next() {
+            Some("fetch") => &["add", "min", "max", "sub", "and", "or", "xor"],
+            Some("reduce" | "inclusive" | "exclusive") => &["add", "min", "max"],
+            _ => &[],
+        };
+        match operations.iter().find(|operation| **operation == last) {
+            Some(operation) => Self { stem, operation, ..Self::default() },
+            None => Self { stem: name, operation: "add", ..Self::default() },
+        }
     }
 
     fn conversion(name: &'a str) -> Option<Self> {
@@ -36,7 +56,14 @@ impl<'a> Spelling<'a> {
         let is_cast = !saturate && rounding == default_rounding && scalar != Scalar::Half;
         let stem = if is_cast { "__cast" } else { stem };
         let valid = !(saturate && is_float(scalar));
-        valid.then_some(Self { stem, scalar: Some(scalar), lanes: Some(lanes), saturate, rounding })
+        valid.then_some(Self {
+            stem,
+            scalar: Some(scalar),
+            lanes: Some(lanes),
+            saturate,
+            rounding,
+            operation: "",
+        })
     }
 
     fn load_or_store(name: &'a str) -> Option<Self> {

@@ -35,8 +35,19 @@ pub(crate) fn families(name: &str) -> impl Iterator<Item = &'static Family> {
     })
 }
 
-const TABLES: &[&[Family]] =
-    &[WORK_ITEMS, MATH, INTEGER, COMMON, RELATIONAL, MEMORY, crate::image::FAMILIES, INTRINSICS];
+const TABLES: &[&[Family]] = &[
+    WORK_ITEMS,
+    MATH,
+    INTEGER,
+    COMMON,
+    RELATIONAL,
+    MEMORY,
+    C11_ATOMICS,
+    GROUPS,
+    AMD_MEDIA,
+    crate::image::FAMILIES,
+    INTRINSICS,
+];
 
 type Text = &'static str;
 type Scalars = &'static [Scalar];
@@ -78,7 +89,7 @@ const WORK_ITEMS: &[Family] = &[
         "get_global_id get_local_id get_group_id get_global_size get_local_size get_enqueued_local_size \
          get_num_groups get_global_offset",
     ),
-    single("void (uint)", "barrier work_group_barrier mem_fence read_mem_fence write_mem_fence"),
+    single("void (uint)", "barrier mem_fence read_mem_fence write_mem_fence"),
 ];
 
 const MATH: &[Family] = &[
@@ -185,6 +196,46 @@ const MEMORY: &[Family] = &[
 
 const STRIDED_COPY: Text = "async_work_group_strided_copy";
 
+const ATOMICS: Scalars = &[Int, UInt, Long, ULong, Float, Double];
+
+const C11_ATOMICS: &[Family] = &[
+    single("void (uint, uint, uint)", "atomic_work_item_fence"),
+    whole(ATOMICS, &[1], "void (AS T *, T)", "atomic_init"),
+    whole(ATOMICS, &[1], "T (SHARED T *, uint =, uint =)", "atomic_load"),
+    whole(ATOMICS, &[1], "void (SHARED T *, T, uint =, uint =)", "atomic_store"),
+    whole(ATOMICS, &[1], "T (SHARED T *, T, uint =, uint =)", "atomic_exchange"),
+    whole(ATOMICS, &[1], "int (SHARED T *, AS T *, T, uint =, uint =, uint =)", "atomic_compare_exchange"),
+    whole(WORDS, &[1], "T (SHARED T *, T, uint =, uint =)", "atomic_fetch"),
+    whole(&[Int], &[1], "T (SHARED T *, uint =, uint =)", "atomic_flag_test_and_set"),
+    whole(&[Int], &[1], "void (SHARED T *, uint =, uint =)", "atomic_flag_clear"),
+];
+
+const COLLECTIVE: Scalars = &[Int, UInt, Long, ULong, Half, Float, Double];
+
+const GROUPS: &[Family] = &[
+    single(
+        "uint ()",
+        "get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups \
+         get_sub_group_id get_sub_group_local_id",
+    ),
+    single("void (uint, uint =)", "sub_group_barrier work_group_barrier"),
+    single("int (int)", "sub_group_all sub_group_any work_group_all work_group_any"),
+    single("uint4 (bool)", "sub_group_ballot"),
+    lanes(
+        ALL,
+        "TN (TN, uint)",
+        "sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down",
+    ),
+    whole(COLLECTIVE, &[1], "T (T, size_t, size_t =, size_t =)", "work_group_broadcast"),
+    whole(
+        COLLECTIVE,
+        &[1],
+        "T (T)",
+        "sub_group_reduce sub_group_scan_inclusive sub_group_scan_exclusive work_group_reduce \
+         work_group_scan_inclusive work_group_scan_exclusive",
+    ),
+];
+
 const AMD_MEDIA: &[Family] = &[
     whole(&[Float], &[4], "uint (TN)", "amd_pack"),
     lanes(&[UInt], "floatN (TN)", "amd_unpack0 amd_unpack1 amd_unpack2 amd_unpack3"),
@@ -201,5 +252,9 @@ const AMD_MEDIA: &[Family] = &[
 ];
 
 /// Operations that the library needs and OpenCL C has no name for.
-const INTRINSICS: &[Family] =
-    &[single("float (ushort)", "__half_to_float"), whole(ALL, &[1], "bool (T)", "__is_constant")];
+const INTRINSICS: &[Family] = &[
+    single("float (ushort)", "__half_to_float"),
+    single("void (uint)", "__group_fence __sub_group_barrier"),
+    whole(WORDS, &[1], "T (SHARED T *)", "__atomic_load"),
+    whole(ALL, &[1], "bool (T)", "__is_constant"),
+];

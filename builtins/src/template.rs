@@ -11,6 +11,8 @@
 //! | `AS_IS_LOCAL` | whether the first is `local` |
 //! | `IMAGE` | the type of the image argument; [`crate::image`] has more about it |
 //! | `SATURATE`, `ROUNDING` | a name's suffixes; the latter is `RTE`, `RTZ`, `RTP` or `RTN` |
+//! | `OPERATION` | at the end of a word: the `add`, `min` and so on that the call's name ends in |
+//! | `uint scope = 2` | a parameter that a call may leave out |
 //! | `T_BITS`, `T_SIGNED`, `T_SIGN` | the size; whether it is a signed integer; its top bit, as a `U` |
 //! | `T_MIN`, `T_MAX` | as in C, so a float's `T_MIN` is its least normal value |
 //! | `T_FRACTION`, `T_BIAS`, `T_INFINITY`, `T_NAN` | of a float: its stored digits, and so on |
@@ -22,6 +24,7 @@
 //! | `LANE`, `v.LANE` | inside those: the lane's number, and that lane of `v` |
 //! | `NOINLINE` | the attribute, for rare paths and large routines |
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use clport_ir::{Property, Scalar, Space};
@@ -35,6 +38,18 @@ pub(crate) fn instantiate(template: &str, bindings: &Bindings) -> String {
     let mut source = String::with_capacity(2 * template.len());
     expand(template, bindings, (0, 1), &mut source);
     source
+}
+
+/// A routine with this many parameters, whose others have become variables with their default values.
+pub(crate) fn with_arity(routine: &str, arity: usize) -> Cow<'_, str> {
+    let (head, body) = routine.split_once(") {").expect("a routine has a body");
+    let Some((start, params)) = head.split_once('(').filter(|_| head.contains('=')) else {
+        return routine.into();
+    };
+    let params: Vec<_> = params.split(',').collect();
+    let given: Vec<_> = params[..arity].iter().filter_map(|param| param.split('=').next()).collect();
+    let defaults: String = params[arity..].iter().flat_map(|param| [param, ";"]).collect();
+    format!("{start}({}) {{{defaults}{body}", given.join(",")).into()
 }
 
 /// `lane` is the current lane and the number of lanes.
@@ -91,7 +106,10 @@ fn replacement(word: &str, bindings: &Bindings) -> Option<String> {
         return (unsuffixed_float && real == Scalar::Float).then(|| format!("{word}f"));
     }
     if !word.contains(|c: char| c.is_ascii_uppercase()) {
-        return None;
+        return constants::enumerator(word).map(str::to_owned);
+    }
+    if let Some(start) = word.strip_suffix("OPERATION") {
+        return Some(format!("{start}{}", bindings.operation));
     }
     let spelled = |word| Shape::parse(word).map(|shape| Type::Value(shape.bind(bindings)).to_string());
     Some(match word {

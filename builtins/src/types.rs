@@ -10,7 +10,7 @@ use clport_ir::{ImageAccess, ImageShape, Numeric, Scalar, Space};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Void,
-    /// Only ever the result of an intrinsic.
+    /// Never that of an argument.
     Bool,
     Value(Numeric),
     /// The pointee is `None` for `void` and for anything else that is no scalar or vector.
