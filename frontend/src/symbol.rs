@@ -48,7 +48,7 @@ known_symbols! {
     OFFSETOF "__builtin_offsetof" ASM "__asm__"
 
     DEFINE "define" UNDEF "undef" INCLUDE "include" IFDEF "ifdef" IFNDEF "ifndef" ELIF "elif" ENDIF "endif"
-    LINE "line" ERROR "error" WARNING "warning" PRAGMA "pragma" ONCE "once" DEFINED "defined"
+    LINE "line" ERROR "error" WARNING "warning" PRAGMA "pragma" DEFINED "defined"
     VA_ARGS "__VA_ARGS__" LINE_MACRO "__LINE__" FILE_MACRO "__FILE__" COUNTER_MACRO "__COUNTER__"
     PRAGMA_OPERATOR "_Pragma" HAS_INCLUDE "__has_include"
 }

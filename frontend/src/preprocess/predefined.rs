@@ -1,0 +1,73 @@
+//! The macros that exist before the source begins. Each is made when it is first named.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::Preprocessor;
+use super::expand::{Macro, MacroSlot};
+use crate::context::Context;
+use crate::diagnostic::Checked;
+use crate::lexer::TokenKind;
+use crate::options::LanguageVersion;
+use crate::symbol::{Symbol, sym};
+
+/// The body of `__kernel_exec`, whose two parameters are spelled `X` and `T`.
+const KERNEL_EXEC: &str =
+    "__kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))";
+
+impl Preprocessor<'_, '_> {
+    pub(super) fn is_predefined(&self, name: Symbol) -> bool {
+        body(&self.cx.names[name], self.cx).is_some()
+    }
+
+    #[cold]
+    pub(super) fn predefined(&mut self, name: Symbol) -> Checked<MacroSlot> {
+        if !self.has_predefined_macros {
+            return Ok(MacroSlot::Undefined);
+        }
+        if matches!(name, sym::LINE_MACRO | sym::FILE_MACRO | sym::COUNTER_MACRO | sym::HAS_INCLUDE) {
+            return Ok(MacroSlot::Computed);
+        }
+        let Some(text) = body(&self.cx.names[name], self.cx) else { return Ok(MacroSlot::Undefined) };
+        let mut body = self.tokenize("<predefined macro>", text.as_bytes())?;
+        body.pop();
+        let parameters: &[&str] = if text == KERNEL_EXEC { &["X", "T"] } else { &[] };
+        for token in &mut body {
+            if let Some(index) = parameters.iter().position(|name| **name == self.cx.names[token.symbol]) {
+                (token.kind, token.symbol) = (TokenKind::Parameter, Symbol(index as u32));
+            }
+        }
+        let parameters = Some(parameters.len()).filter(|&count| count > 0);
+        Ok(MacroSlot::Defined { definition: Rc::new(Macro { parameters, variadic: false, body }), expanding: false })
+    }
+}
+
+fn body(name: &str, cx: &Context) -> Option<Cow<'static, str>> {
+    let (options, features) = (cx.options, cx.features);
+    let text = match name {
+        "__OPENCL_C_VERSION__" => return Some(options.language.number().to_string().into()),
+        "__OPENCL_VERSION__" | "CL_VERSION_3_0" => "300",
+        "CL_VERSION_1_0" => "100",
+        "CL_VERSION_1_1" => "110",
+        "CL_VERSION_1_2" => "120",
+        "CL_VERSION_2_0" => "200",
+        "__STDC_VERSION__" => "199901L",
+        "__STDC__" | "__ENDIAN_LITTLE__" | "__CLPORT__" => "1",
+        "__IMAGE_SUPPORT__" if features.images => "1",
+        "__FAST_RELAXED_MATH__" if options.fast_relaxed_math => "1",
+        // C99 allows any valid date. A fixed one keeps builds reproducible and cacheable.
+        "__DATE__" => "\"Jan  1 1970\"",
+        "__TIME__" => "\"00:00:00\"",
+        "NULL" => "((void*)0)",
+        "kernel_exec" | "__kernel_exec" => KERNEL_EXEC,
+        _ if name.starts_with("cl_") && features.extensions().any(|extension| extension == name) => "1",
+        _ if name.starts_with("__opencl_c_")
+            && options.language == LanguageVersion::Cl30
+            && features.language_features().any(|feature| feature == name) =>
+        {
+            "1"
+        }
+        _ => clport_builtins::constant(name)?,
+    };
+    Some(text.into())
+}
