@@ -91,7 +91,7 @@ impl Excerpt {
         let marked = text.len()..text.len() + word.count();
         text += &printable(&after[..after.len().min(Self::CONTEXT)]);
         let file = names[line.file].to_owned();
-        Self { file, line: line.number, column: before.len() as u32 + 1, text, marked, label }
+        Self { file, line: line.number, column: line.column, text, marked, label }
     }
 }
 

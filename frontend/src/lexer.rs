@@ -85,6 +85,15 @@ impl Lexer {
         token
     }
 
+    /// The tokens up to the next [`TokenKind::End`], which is included.
+    pub fn remaining(&mut self, names: &mut Interner) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        while tokens.last().is_none_or(|token: &Token| token.kind != TokenKind::End) {
+            tokens.push(self.next(names));
+        }
+        tokens
+    }
+
     /// The first byte of the next token, and its place.
     pub fn peek(&mut self) -> Option<(u8, Loc)> {
         let saved = (self.offset, self.at_line_start);

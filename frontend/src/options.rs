@@ -160,6 +160,12 @@ impl BuildOptions {
         Ok(options)
     }
 
+    /// What the builtins need to know of these options.
+    pub(crate) fn caller(&self) -> clport_builtins::Caller {
+        let (relaxed, exact_divide_sqrt) = (self.unsafe_math, self.correctly_rounded_divide_sqrt);
+        clport_builtins::Caller::User(clport_builtins::Options { relaxed, exact_divide_sqrt })
+    }
+
     fn set_math_flag(&mut self, word: &str) -> bool {
         match word {
             "-cl-denorms-are-zero" => self.denorms_are_zero = true,

@@ -91,10 +91,11 @@ struct Segment {
 }
 
 /// A place as users count it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Line {
     pub file: Symbol,
     pub number: u32,
+    pub column: u32,
 }
 
 pub struct Expansion {
@@ -154,8 +155,9 @@ impl SourceMap {
 
     pub fn line(&self, position: u32) -> Line {
         let segment = &self.segments[self.segment_index(position)];
-        let number = segment.first_line + segment.text.line_index(position - segment.base) as i64;
-        Line { file: segment.name, number: number as u32 }
+        let index = segment.text.line_index(position - segment.base);
+        let column = position - segment.base - segment.text.line_starts()[index] + 1;
+        Line { file: segment.name, number: (segment.first_line + index as i64) as u32, column }
     }
 
     /// The text of a physical line before `position`, and from it on.

@@ -47,6 +47,17 @@ known_symbols! {
     VEC_STEP "vec_step" TRUE "true" FALSE "false" STATIC_ASSERT "_Static_assert" EXTENSION "__extension__"
     OFFSETOF "__builtin_offsetof" ASM "__asm__"
 
+    // Other spellings of keywords, from KERNEL_2 to ATTRIBUTE_2.
+    KERNEL_2 "__kernel" GLOBAL_2 "__global" LOCAL_2 "__local" CONSTANT_2 "__constant" PRIVATE_2 "__private"
+    READ_ONLY_2 "__read_only" WRITE_ONLY_2 "__write_only" READ_WRITE_2 "__read_write" BOOL_2 "_Bool"
+    INLINE_2 "__inline" INLINE_3 "__inline__" INLINE_4 "__forceinline" CONST_2 "__const" CONST_3 "__const__"
+    VOLATILE_2 "__volatile" VOLATILE_3 "__volatile__" RESTRICT_2 "__restrict" RESTRICT_3 "__restrict__"
+    SIGNED_2 "__signed" SIGNED_3 "__signed__" ALIGNOF_2 "__alignof" ALIGNOF_3 "__alignof__" TYPEOF_2 "__typeof"
+    ASM_2 "__asm" ATTRIBUTE_2 "__attribute"
+
+    // Keywords only where no valid program has them as names.
+    GENERIC_WORD "generic" TYPEOF_WORD "typeof" ASM_WORD "asm"
+
     DEFINE "define" UNDEF "undef" INCLUDE "include" IFDEF "ifdef" IFNDEF "ifndef" ELIF "elif" ENDIF "endif"
     LINE "line" ERROR "error" WARNING "warning" PRAGMA "pragma" DEFINED "defined"
     VA_ARGS "__VA_ARGS__" LINE_MACRO "__LINE__" FILE_MACRO "__FILE__" COUNTER_MACRO "__COUNTER__"
@@ -54,6 +65,33 @@ known_symbols! {
 }
 
 impl Symbol {
+    /// The one spelling of a keyword that the parser knows.
+    #[inline]
+    pub fn canonical(self) -> Self {
+        use sym::*;
+        match self {
+            KERNEL_2 => KERNEL,
+            GLOBAL_2 => GLOBAL,
+            LOCAL_2 => LOCAL,
+            CONSTANT_2 => CONSTANT,
+            PRIVATE_2 => PRIVATE,
+            READ_ONLY_2 => READ_ONLY,
+            WRITE_ONLY_2 => WRITE_ONLY,
+            READ_WRITE_2 => READ_WRITE,
+            BOOL_2 => BOOL,
+            INLINE_2 | INLINE_3 | INLINE_4 => INLINE,
+            CONST_2 | CONST_3 => CONST,
+            VOLATILE_2 | VOLATILE_3 => VOLATILE,
+            RESTRICT_2 | RESTRICT_3 => RESTRICT,
+            SIGNED_2 | SIGNED_3 => SIGNED,
+            ALIGNOF_2 | ALIGNOF_3 => ALIGNOF,
+            TYPEOF_2 => TYPEOF,
+            ASM_2 => ASM,
+            ATTRIBUTE_2 => ATTRIBUTE,
+            other => other,
+        }
+    }
+
     pub fn is_keyword(self) -> bool {
         (sym::TYPEDEF.0..=sym::ASM.0).contains(&self.0)
     }

@@ -31,6 +31,15 @@ pub struct Stream {
     pub pragmas: Vec<Pragma>,
 }
 
+impl Stream {
+    /// The tokens of a text that has no directives and uses no macros.
+    pub fn of_plain_text(name: &str, text: &str, cx: &mut Context) -> Self {
+        let text = Text::new(text.as_bytes());
+        let base = cx.sources.add(cx.names.intern(name), &text);
+        Self { tokens: Lexer::new(text, base).remaining(&mut cx.names), pragmas: Vec::new() }
+    }
+}
+
 pub struct Pragma {
     /// The index of the token that follows it.
     pub before: usize,
@@ -176,11 +185,7 @@ impl Preprocessor<'_, '_> {
 
     /// The tokens up to the end of the directive, that end included.
     fn rest_of_line(&mut self) -> Vec<Token> {
-        let mut tokens = Vec::new();
-        while tokens.last().is_none_or(|token: &Token| token.kind != TokenKind::End) {
-            tokens.push(self.lex());
-        }
-        tokens
+        self.files.last_mut().expect("a file is open").lexer.remaining(&mut self.cx.names)
     }
 
     /// The next token of the source, after obeying directives and leaving included files.

@@ -56,7 +56,7 @@ impl fmt::Display for Preprocessed {
                 pragma.tokens.iter().try_for_each(|token| write!(f, " {}", &self.names[token.symbol]))?;
             }
             let line = self.line_of(token);
-            if current == Some(line) {
+            if current.is_some_and(|Line { file, number, .. }| (file, number) == (line.file, line.number)) {
                 f.write_char(' ')?;
             } else {
                 self.move_to(f, current.replace(line), line)?;
