@@ -78,7 +78,9 @@ pub fn evaluate(expr: &Expr, program: &Program) -> Option<Lanes> {
             arms.zip(value(condition)?.iter().cycle()).map(choose).collect()
         }
         ExprKind::Call(call) => match (call.callee, call.arguments) {
-            (Callee::Builtin(Implementation::Reinterpret), [x]) if x.ty.lanes() == expr.ty.lanes() => value(x)?,
+            (Callee::Builtin(Implementation::Reinterpret), [x]) if x.ty.lanes() == expr.ty.lanes() => {
+                value(x)?
+            }
             _ => return None,
         },
         _ => return None,
@@ -126,8 +128,12 @@ fn load(object: &Expr, program: &Program) -> Option<Lanes> {
             let size = object.ty.lane_type().bytes() as usize;
             let read = |lane: usize| {
                 let start = start + lane * size;
-                if let Ok(at) = data.pointers.binary_search_by_key(&start, |pointer| pointer.offset as usize) {
-                    return Lane { bits: data.pointers[at].addend as u64, base: Some(data.pointers[at].target) };
+                if let Ok(at) = data.pointers.binary_search_by_key(&start, |pointer| pointer.offset as usize)
+                {
+                    return Lane {
+                        bits: data.pointers[at].addend as u64,
+                        base: Some(data.pointers[at].target),
+                    };
                 }
                 let bytes = (start..start + size).map(|at| data.bytes.get(at).copied().unwrap_or(0));
                 bytes.rfold(0, |bits, byte| bits << 8 | u64::from(byte)).into()
@@ -169,7 +175,9 @@ fn convert(lane: Lane, from: Type, to: Type) -> Option<Lane> {
 fn binary(operator: Operator, x: u64, y: u64, scalar: Scalar) -> Option<u64> {
     let ty = scalar.ir_type();
     if !ty.is_float() {
-        return Some(operator.apply(wrap(x.into(), scalar), wrap(y.into(), scalar), scalar)? as u64 & ty.mask());
+        return Some(
+            operator.apply(wrap(x.into(), scalar), wrap(y.into(), scalar), scalar)? as u64 & ty.mask(),
+        );
     }
     // Double has over twice the digits of the narrower types, so rounding again is harmless for these operations.
     let (x, y) = (ty.float_value(x), ty.float_value(y));
@@ -195,7 +203,9 @@ fn write(data: &mut ir::Initializer, start: usize, value: &Expr, program: &Progr
     if value.ty.is_aggregate() {
         let ExprKind::Load(object) = value.kind else { return None };
         if let ExprKind::Temporary((_, values)) = object.kind {
-            return values.iter().try_for_each(|&(at, value)| write(data, start + at as usize, value, program));
+            return values
+                .iter()
+                .try_for_each(|&(at, value)| write(data, start + at as usize, value, program));
         }
         let (source, from) = read_only_data(object, program).filter(|_| !value.ty.contents().has_pointer)?;
         let bytes = source.bytes.get(from..).unwrap_or_default();
@@ -205,7 +215,9 @@ fn write(data: &mut ir::Initializer, start: usize, value: &Expr, program: &Progr
     let size = value.ty.lane_type().bytes() as usize;
     for (start, Lane { bits, base }) in (start..).step_by(size).zip(evaluate(value, program)?) {
         match base {
-            Some(target) => data.pointers.push(StoredPointer { offset: start as u32, target, addend: bits as i64 }),
+            Some(target) => {
+                data.pointers.push(StoredPointer { offset: start as u32, target, addend: bits as i64 })
+            }
             None if bits == 0 && start >= data.bytes.len() => {}
             None => write_bytes(data, start, &bits.to_le_bytes()[..size]),
         }

@@ -188,7 +188,8 @@ impl Reporter {
     fn add(&mut self, mut entry: Entry) -> Reported {
         entry.message.truncate(entry.message.floor_char_boundary(Self::MESSAGE_BYTES));
         // A fault in a macro's body is told once, however often the macro is used.
-        let repeats = |other: &Entry| other.loc.position == entry.loc.position && other.message == entry.message;
+        let repeats =
+            |other: &Entry| other.loc.position == entry.loc.position && other.message == entry.message;
         if self.stopped || self.entries.iter().any(repeats) {
             return Reported;
         }
@@ -217,12 +218,14 @@ impl Reporter {
             let mut excerpts = Vec::new();
             let mut loc = entry.loc;
             while let Some(expansion) = sources.expansion(loc).filter(|_| excerpts.len() < Self::TRAIL) {
-                excerpts.push(excerpt(loc.position, format!("expanded from macro '{}'", &names[expansion.name])));
+                excerpts
+                    .push(excerpt(loc.position, format!("expanded from macro '{}'", &names[expansion.name])));
                 loc = expansion.call;
             }
             excerpts.push(excerpt(sources.outermost(loc), String::new()));
             excerpts.reverse();
-            excerpts.extend(entry.related.map(|(loc, label)| excerpt(sources.outermost(loc), label.to_owned())));
+            excerpts
+                .extend(entry.related.map(|(loc, label)| excerpt(sources.outermost(loc), label.to_owned())));
             let Excerpt { ref file, line, column, .. } = excerpts[0];
             let (file, message) = (file.clone(), entry.message.clone());
             Diagnostic { severity: entry.severity, message, file, line, column, excerpts }

@@ -115,7 +115,8 @@ impl Lexer {
                 [b'/', b'/' | b'*', ..] => self.skip_comment(),
                 // A program made of several files' strings has marks in its middle.
                 rest @ [0x80..=0xFF, ..]
-                    if let Some(space) = [BYTE_ORDER_MARK, NO_BREAK_SPACE].iter().find(|s| rest.starts_with(s)) =>
+                    if let Some(space) =
+                        [BYTE_ORDER_MARK, NO_BREAK_SPACE].iter().find(|s| rest.starts_with(s)) =>
                 {
                     self.offset += space.len();
                 }

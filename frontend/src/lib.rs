@@ -74,7 +74,12 @@ pub struct Compiled {
 }
 
 /// Compiles one translation unit. [`clport_ir::link`] then finds recursion and missing definitions.
-pub fn compile(source: &Source, options: &BuildOptions, features: &Features, unit: Unit) -> Result<Compiled, Diagnostics> {
+pub fn compile(
+    source: &Source,
+    options: &BuildOptions,
+    features: &Features,
+    unit: Unit,
+) -> Result<Compiled, Diagnostics> {
     let mut cx = Context::new(options, *features);
     let (stream, included_files) = preprocess::run(source, &mut cx);
     if cx.report.stopped() {
@@ -86,11 +91,19 @@ pub fn compile(source: &Source, options: &BuildOptions, features: &Features, uni
         return Err(cx.diagnostics());
     }
     let module = lower::run(&program, &mut cx, unit).map_err(|_| cx.diagnostics())?;
-    Ok(Compiled { module, diagnostics: cx.diagnostics(), preprocessed: Preprocessed::new(stream, included_files, cx) })
+    Ok(Compiled {
+        module,
+        diagnostics: cx.diagnostics(),
+        preprocessed: Preprocessed::new(stream, included_files, cx),
+    })
 }
 
 /// Runs the preprocessor alone.
-pub fn preprocess(source: &Source, options: &BuildOptions, features: &Features) -> Result<Preprocessed, Diagnostics> {
+pub fn preprocess(
+    source: &Source,
+    options: &BuildOptions,
+    features: &Features,
+) -> Result<Preprocessed, Diagnostics> {
     let mut cx = Context::new(options, *features);
     let (stream, included_files) = preprocess::run(source, &mut cx);
     if cx.report.failed() { Err(cx.diagnostics()) } else { Ok(Preprocessed::new(stream, included_files, cx)) }

@@ -129,7 +129,8 @@ impl SourceMap {
         let Segment { base, ref text, name: old_name, .. } = self.segments[index];
         let first_line = i64::from(number) - text.line_index(position - base) as i64 - 1;
         let name = name.unwrap_or(old_name);
-        self.segments.insert(index + 1, Segment { start: position, base, text: text.clone(), name, first_line });
+        self.segments
+            .insert(index + 1, Segment { start: position, base, text: text.clone(), name, first_line });
     }
 
     pub fn add_expansion(&mut self, name: Symbol, call: Loc) -> u32 {

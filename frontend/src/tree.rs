@@ -165,7 +165,9 @@ impl<'t> ExprKind<'t> {
         use ExprKind::*;
         match self {
             Literal(_) | Local(_) | Global(_) | Previous | Operand => {}
-            Deref(x) | Member(x, _) | Swizzle(x, _) | Load(x) | AddressOf(x) | Convert(x) | Negate(x) => visit(x),
+            Deref(x) | Member(x, _) | Swizzle(x, _) | Load(x) | AddressOf(x) | Convert(x) | Negate(x) => {
+                visit(x)
+            }
             IfInSpace(_, x) => visit(x),
             Binary(_, x, y) | Offset(x, y) | Comma(x, y) | Assign(x, y) => [x, y].into_iter().for_each(visit),
             Temporary((_, values)) => values.iter().for_each(|&(_, value)| visit(value)),

@@ -320,7 +320,9 @@ impl fmt::Display for Type<'_> {
                 write!(f, "{}{} {name}", self.qualifiers, if *is_union { "union" } else { "struct" })
             }
             Kind::Bool => write!(f, "{}bool", self.qualifiers),
-            _ => write!(f, "{}{}", self.qualifiers, self.for_builtins().unwrap_or(clport_builtins::Type::Void)),
+            _ => {
+                write!(f, "{}{}", self.qualifiers, self.for_builtins().unwrap_or(clport_builtins::Type::Void))
+            }
         }
     }
 }

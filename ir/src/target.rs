@@ -29,6 +29,20 @@ impl Features {
         .into_iter()
         .filter_map(|(name, present)| present.then_some(name))
     }
+
+    /// The optional features of OpenCL C 3.0. Each is a predefined macro under `-cl-std=CL3.0`.
+    pub fn language_features(self) -> impl Iterator<Item = &'static str> {
+        [
+            ("__opencl_c_int64", true),
+            ("__opencl_c_fp64", self.fp64),
+            ("__opencl_c_images", self.images),
+            ("__opencl_c_3d_image_writes", self.images),
+            ("__opencl_c_generic_address_space", true),
+            ("__opencl_c_program_scope_global_variables", true),
+        ]
+        .into_iter()
+        .filter_map(|(name, present)| present.then_some(name))
+    }
 }
 
 /// The shader compiler behind a device. Measured properties of its instructions hang on this.

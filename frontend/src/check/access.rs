@@ -45,7 +45,9 @@ impl<'t> Checker<'_, '_, 't> {
         let index = self.value(index)?;
         let base = match base.ty.numeric() {
             Some(vector) if vector.lanes > 1 => {
-                if let Some(lane) = self.try_integer(index).filter(|lane| (0..vector.lanes.into()).contains(lane)) {
+                if let Some(lane) =
+                    self.try_integer(index).filter(|lane| (0..vector.lanes.into()).contains(lane))
+                {
                     return self.swizzle(base, vector, &[lane as usize], loc);
                 }
                 let whole = self.as_whole_object(base)?;
@@ -84,7 +86,13 @@ impl<'t> Checker<'_, '_, 't> {
         bytes.push(0);
         let ty = self.array_of(Scalar::Char.into(), Some(bytes.len() as u64), loc)?.in_space(Space::Constant);
         let definition = Definition::Data(ir::Initializer { bytes, pointers: Vec::new() });
-        let id = self.program.globals.push(Global { name: sym::EMPTY, loc, ty, linkage: Linkage::Internal, definition });
+        let id = self.program.globals.push(Global {
+            name: sym::EMPTY,
+            loc,
+            ty,
+            linkage: Linkage::Internal,
+            definition,
+        });
         self.node(ExprKind::Global(id), ty, loc)
     }
 
@@ -110,7 +118,13 @@ impl<'t> Checker<'_, '_, 't> {
         self.node(ExprKind::Member(base, member.offset), base.ty.part(member.ty, member.offset), loc)
     }
 
-    pub(super) fn swizzle(&mut self, mut base: Node<'t>, vector: Numeric, lanes: &[usize], loc: Loc) -> Checked<Node<'t>> {
+    pub(super) fn swizzle(
+        &mut self,
+        mut base: Node<'t>,
+        vector: Numeric,
+        lanes: &[usize],
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         let mut lanes = SmallVec::<[usize; 16]>::from_slice(lanes);
         // Two swizzles are one, unless the outer names the fourth lane of three.
         if let ExprKind::Swizzle(inner, packed) = base.kind {

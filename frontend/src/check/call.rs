@@ -32,12 +32,15 @@ impl<'t> Checker<'_, '_, 't> {
     }
 
     pub fn call(&mut self, name: Symbol, arguments: &[Node<'t>], loc: Loc) -> Checked<Node<'t>> {
-        let arguments = arguments.iter().map(|argument| self.value(argument)).collect::<Checked<Arguments>>()?;
+        let arguments =
+            arguments.iter().map(|argument| self.value(argument)).collect::<Checked<Arguments>>()?;
         match self.lookup(name) {
             // A routine's own name, used inside it, means another overload.
             Binding::Function if self.caller != Caller::Library => self.call_function(name, &arguments, loc),
             Binding::Failed => Err(Reported),
-            Binding::Function | Binding::Undeclared | Binding::Unknown => self.call_undeclared(name, &arguments, loc),
+            Binding::Function | Binding::Undeclared | Binding::Unknown => {
+                self.call_undeclared(name, &arguments, loc)
+            }
             _ => Err(self.error(loc, format!("'{}' is not a function", self.spelling(name)))),
         }
     }
@@ -52,14 +55,21 @@ impl<'t> Checker<'_, '_, 't> {
         let fits_of = |&id: &FunctionId| {
             let params = self.program.functions[id].params;
             let fits = arguments.iter().zip(params).map(|(argument, &param)| fit(argument, param));
-            Some((id, fits.collect::<Option<SmallVec<[Fit; 8]>>>().filter(|_| params.len() == arguments.len())?))
+            Some((
+                id,
+                fits.collect::<Option<SmallVec<[Fit; 8]>>>().filter(|_| params.len() == arguments.len())?,
+            ))
         };
         let viable: Vec<_> = overloads.iter().filter_map(fits_of).collect();
         let beats = |a: &[Fit], b: &[Fit]| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
-        let best = viable.iter().find(|(id, fits)| viable.iter().all(|other| other.0 == *id || beats(fits, &other.1)));
+        let best = viable
+            .iter()
+            .find(|(id, fits)| viable.iter().all(|other| other.0 == *id || beats(fits, &other.1)));
 
         // A builtin of the same name is one more overload, which loses a tie.
-        let close = |(argument, &fit): (&Node, &Fit)| fit == Fit::Exact || fit == Fit::Promotion && argument.ty.pointee().is_some();
+        let close = |(argument, &fit): (&Node, &Fit)| {
+            fit == Fit::Exact || fit == Fit::Promotion && argument.ty.pointee().is_some()
+        };
         if !best.is_some_and(|(_, fits)| arguments.iter().zip(fits).all(close))
             && let Ok(builtin) = self.resolve_builtin(name, arguments)
             && (builtin.exact || best.is_none())
@@ -85,12 +95,19 @@ impl<'t> Checker<'_, '_, 't> {
         if !result.is_complete() && result.kind != Kind::Void {
             return Err(self.error(loc, format!("the result has the incomplete type '{result}'")));
         }
-        let converted = arguments.iter().zip(params).map(|(argument, &param)| self.assignable(argument, param));
+        let converted =
+            arguments.iter().zip(params).map(|(argument, &param)| self.assignable(argument, param));
         let converted = converted.collect::<Checked<Arguments>>()?;
         self.call_node(Callee::Function(id), &converted, result, loc)
     }
 
-    fn call_node(&mut self, callee: Callee, arguments: &[Node<'t>], ty: Type<'t>, loc: Loc) -> Checked<Node<'t>> {
+    fn call_node(
+        &mut self,
+        callee: Callee,
+        arguments: &[Node<'t>],
+        ty: Type<'t>,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         let call = self.arena.alloc(Call { callee, arguments: self.arena.alloc_slice_copy(arguments) });
         self.node(ExprKind::Call(call), ty, loc)
     }
@@ -167,19 +184,27 @@ impl<'t> Checker<'_, '_, 't> {
         }
     }
 
-    fn call_builtin(&mut self, builtin: &'t Builtin<'t>, arguments: &[Node<'t>], loc: Loc) -> Checked<Node<'t>> {
+    fn call_builtin(
+        &mut self,
+        builtin: &'t Builtin<'t>,
+        arguments: &[Node<'t>],
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         if let Some(leniency) = builtin.leniency {
             self.warn(loc, leniency.to_string());
         }
         self.require_support(builtin.result, loc)?;
-        let converted = arguments.iter().zip(builtin.params).map(|(argument, &param)| self.convert(argument, param));
+        let converted =
+            arguments.iter().zip(builtin.params).map(|(argument, &param)| self.convert(argument, param));
         let converted = converted.collect::<Checked<Arguments>>()?;
         self.call_node(Callee::Builtin(builtin.implementation), &converted, builtin.result, loc)
     }
 
     /// Floats stay as they are: the host widens them, so that printing one needs no `double` on the device.
     fn printf(&mut self, arguments: &[Node<'t>], loc: Loc) -> Checked<Node<'t>> {
-        let is_text = |ty: Type| ty.pointee().is_some_and(|pointee| pointee.space() == Space::Constant && pointee.bytes() == 1);
+        let is_text = |ty: Type| {
+            ty.pointee().is_some_and(|pointee| pointee.space() == Space::Constant && pointee.bytes() == 1)
+        };
         if !arguments.first().is_some_and(|format| is_text(format.ty)) {
             return Err(self.error(loc, "printf needs a format string in the __constant address space"));
         }
@@ -195,7 +220,11 @@ impl<'t> Checker<'_, '_, 't> {
 
     fn narrow_pointer(&mut self, pointer: Node<'t>, space: Space) -> Checked<Node<'t>> {
         match pointer.ty.pointee().filter(|pointee| pointee.space() != Space::Constant) {
-            Some(pointee) => self.node(ExprKind::IfInSpace(space, pointer), self.pointer_to(pointee.in_space(space)), pointer.loc),
+            Some(pointee) => self.node(
+                ExprKind::IfInSpace(space, pointer),
+                self.pointer_to(pointee.in_space(space)),
+                pointer.loc,
+            ),
             None => Err(self.error(pointer.loc, format!("'{}' is not a generic pointer", pointer.ty))),
         }
     }

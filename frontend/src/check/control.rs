@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Binding, Checker, Declaration};
 use crate::diagnostic::Checked;
+use crate::limits;
 use crate::operator::wrap;
 use crate::source::Loc;
 use crate::symbol::{Symbol, sym};
 use crate::tree::{Body, Expr, ExprKind, Label, Local, Node, Stmt, Switch};
 use crate::types::{Kind, promoted};
-use crate::limits;
 
 #[derive(Default)]
 pub struct FunctionState<'t> {
@@ -152,7 +152,12 @@ impl<'t> Checker<'_, '_, 't> {
     pub fn begin_switch(&mut self, value: Node<'t>) {
         let end = self.new_label();
         self.function.breaks.push(end);
-        self.function.switches.push(OpenSwitch { value, cases: Vec::new(), taken: FxHashSet::default(), default: None });
+        self.function.switches.push(OpenSwitch {
+            value,
+            cases: Vec::new(),
+            taken: FxHashSet::default(),
+            default: None,
+        });
     }
 
     pub fn end_switch(&mut self, body: Stmt<'t>) -> Stmt<'t> {
@@ -170,7 +175,11 @@ impl<'t> Checker<'_, '_, 't> {
         };
         let Some((first, last)) = values else {
             let repeated = switch.default.replace(label).is_some();
-            return if repeated { Err(self.error(loc, "this switch already has a default")) } else { Ok(label) };
+            return if repeated {
+                Err(self.error(loc, "this switch already has a default"))
+            } else {
+                Ok(label)
+            };
         };
         let scalar = switch.value.ty.numeric().map_or(Scalar::Int, |numeric| numeric.scalar);
         let (first, last) = (wrap(first, scalar), wrap(last, scalar));
@@ -210,10 +219,19 @@ impl<'t> Checker<'_, '_, 't> {
         let state = &mut self.function;
         let enclosure = state.enclosure.replace(state.enclosures.len());
         state.enclosures.push(state.gotos.len()..usize::MAX);
-        Ok(Outside { switches: mem::take(&mut state.switches), enclosure, deepest: mem::take(&mut state.deepest) })
+        Ok(Outside {
+            switches: mem::take(&mut state.switches),
+            enclosure,
+            deepest: mem::take(&mut state.deepest),
+        })
     }
 
-    pub fn end_statement_expression(&mut self, outside: Outside<'t>, body: &'t [Stmt<'t>], loc: Loc) -> Node<'t> {
+    pub fn end_statement_expression(
+        &mut self,
+        outside: Outside<'t>,
+        body: &'t [Stmt<'t>],
+        loc: Loc,
+    ) -> Node<'t> {
         let state = &mut self.function;
         if let Some(inside) = mem::replace(&mut state.enclosure, outside.enclosure) {
             state.enclosures[inside].end = state.gotos.len();

@@ -118,7 +118,8 @@ impl<'t> Checker<'_, '_, 't> {
     /// Converts as an assignment or a cast does, where a true `bool` fills a vector's integers with ones.
     fn convert_explicitly(&mut self, mut value: Node<'t>, to: Type<'t>) -> Checked<Node<'t>> {
         self.require_support(to, value.loc)?;
-        if value.ty.kind == Kind::Bool && to.numeric().is_some_and(|to| to.lanes > 1 && !is_float(to.scalar)) {
+        if value.ty.kind == Kind::Bool && to.numeric().is_some_and(|to| to.lanes > 1 && !is_float(to.scalar))
+        {
             let one = self.convert(value, Scalar::Int)?;
             value = self.node(ExprKind::Negate(one), Scalar::Int, value.loc)?;
         }
@@ -130,7 +131,9 @@ impl<'t> Checker<'_, '_, 't> {
         let value = self.value(expr)?;
         let (from, to) = (value.ty, to.unqualified());
         match fit(value, to) {
-            Some(Fit::Lenient(fault)) => self.warn(value.loc, format!("converting '{from}' to '{to}' {fault}")),
+            Some(Fit::Lenient(fault)) => {
+                self.warn(value.loc, format!("converting '{from}' to '{to}' {fault}"))
+            }
             Some(_) => {}
             None => return Err(self.cannot_convert(from, to, value.loc)),
         }
@@ -160,12 +163,17 @@ impl<'t> Checker<'_, '_, 't> {
                     if !matches!(has, Space::Private | Space::Generic) {
                         return Err(self.cannot_convert(from, to, loc));
                     }
-                    self.warn(loc, format!("the cast to '{to}' should name the __{had} address space, which it keeps"));
+                    self.warn(
+                        loc,
+                        format!("the cast to '{to}' should name the __{had} address space, which it keeps"),
+                    );
                     to = self.pointer_to(target.in_space(had));
                 }
             }
             _ => match fit(value, to) {
-                Some(Fit::Lenient(_)) if to.lanes() > 1 => self.warn(loc, format!("a cast between vector types should be as_{to}")),
+                Some(Fit::Lenient(_)) if to.lanes() > 1 => {
+                    self.warn(loc, format!("a cast between vector types should be as_{to}"))
+                }
                 Some(_) => {}
                 None if from.kind == Kind::Sampler && to.is_integer() => {}
                 None => return Err(self.cannot_convert(from, to, loc)),
@@ -197,7 +205,13 @@ impl<'t> Checker<'_, '_, 't> {
     }
 
     /// `(float4)(a, b, ...)`, or with `braced` the same in an initializer's braces, where lanes left out are zero.
-    pub fn vector(&mut self, parts: &[Node<'t>], vector: Numeric, braced: bool, loc: Loc) -> Checked<Node<'t>> {
+    pub fn vector(
+        &mut self,
+        parts: &[Node<'t>],
+        vector: Numeric,
+        braced: bool,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         let ty = Type::from(vector);
         if let ([only], false) = (parts, braced) {
             return self.cast(only, ty, loc);

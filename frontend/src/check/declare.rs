@@ -97,7 +97,9 @@ impl<'t> Checker<'_, '_, 't> {
             Storage::Static => Linkage::Internal,
             Storage::Automatic if self.block_depth() > 0 => Linkage::Internal,
             // Samplers and lenient tables stand in headers, which several units include.
-            _ if attributes.weak || declaration.ty.qualifiers.space.is_none() && ty.space() == Space::Constant => {
+            _ if attributes.weak
+                || declaration.ty.qualifiers.space.is_none() && ty.space() == Space::Constant =>
+            {
                 Linkage::Weak
             }
             _ => Linkage::External,
@@ -150,10 +152,15 @@ impl<'t> Checker<'_, '_, 't> {
                 return Ok(Space::Global);
             }
             None => {
-                self.warn(loc, "a program-scope or static variable needs __constant, and is taken to have it");
+                self.warn(
+                    loc,
+                    "a program-scope or static variable needs __constant, and is taken to have it",
+                );
                 return Ok(Space::Constant);
             }
-            Some(Space::Global) if !automatic => "a __global variable needs -cl-std=CL2.0 or CL3.0".to_owned(),
+            Some(Space::Global) if !automatic => {
+                "a __global variable needs -cl-std=CL2.0 or CL3.0".to_owned()
+            }
             Some(space) if automatic => format!("a variable in a function cannot be __{space}"),
             Some(space) => format!("a program-scope or static variable cannot be __{space}"),
         };
@@ -190,7 +197,13 @@ impl<'t> Checker<'_, '_, 't> {
         Ok(values.map(|values| Stmt::Initialize(local, values, loc)))
     }
 
-    fn define_global(&mut self, id: GlobalId, ty: Type<'t>, values: Option<Initializer<'t>>, loc: Loc) -> Checked<()> {
+    fn define_global(
+        &mut self,
+        id: GlobalId,
+        ty: Type<'t>,
+        values: Option<Initializer<'t>>,
+        loc: Loc,
+    ) -> Checked<()> {
         let Global { name, loc: earlier, ref definition, .. } = self.program.globals[id];
         match (definition, values) {
             (Definition::Data(_), Some(_)) => return Err(self.defined_twice(name, loc, earlier)),
@@ -209,7 +222,8 @@ impl<'t> Checker<'_, '_, 't> {
             }
             Some(Ok(data)) => Definition::Data(data),
             Some(Err(value)) => {
-                return Err(self.error(value.loc, format!("a __{} variable needs a constant initializer", ty.space())));
+                return Err(self
+                    .error(value.loc, format!("a __{} variable needs a constant initializer", ty.space())));
             }
         };
         let global = &mut self.program.globals[id];
@@ -221,7 +235,11 @@ impl<'t> Checker<'_, '_, 't> {
         self.cx.report.conflict(loc, format!("'{}' is already defined", self.spelling(name)), earlier)
     }
 
-    pub fn declare_function(&mut self, declaration: &Declaration<'t>, params: &[Declaration<'t>]) -> Checked<FunctionId> {
+    pub fn declare_function(
+        &mut self,
+        declaration: &Declaration<'t>,
+        params: &[Declaration<'t>],
+    ) -> Checked<FunctionId> {
         let Declaration { name, loc, ty, storage, attributes, .. } = *declaration;
         if matches!(ty.kind, Kind::Array(_) | Kind::Image(..)) || storage == Storage::Typedef {
             return Err(self.error(loc, "OpenCL C has no such function type"));
@@ -236,8 +254,17 @@ impl<'t> Checker<'_, '_, 't> {
             _ => Linkage::External,
         };
         let (result, overloadable) = (ty.unqualified(), attributes.overloadable);
-        let function =
-            Function { name, loc, params: types, result, linkage, overloadable, noinline: false, kernel: None, body: None };
+        let function = Function {
+            name,
+            loc,
+            params: types,
+            result,
+            linkage,
+            overloadable,
+            noinline: false,
+            kernel: None,
+            body: None,
+        };
         let id = match self.earlier_declaration(&function)? {
             Some(id) => id,
             None => self.add_function(function),
@@ -282,13 +309,16 @@ impl<'t> Checker<'_, '_, 't> {
     pub fn parameter_type(&mut self, declaration: &Declaration<'t>) -> Checked<Type<'t>> {
         let Declaration { loc, mut ty, .. } = *declaration;
         match (ty.kind, ty.qualifiers.space) {
-            _ if declaration.params.is_some() => return Err(self.error(loc, "OpenCL C has no function pointers")),
+            _ if declaration.params.is_some() => {
+                return Err(self.error(loc, "OpenCL C has no function pointers"));
+            }
             (Kind::Array(array), _) => return self.declared_pointer(array.element.with(ty.qualifiers), loc),
             (Kind::Void, _) => return Err(self.error(loc, "a parameter cannot have type 'void'")),
             (Kind::Image(..), _) => self.require_support(ty, loc)?,
             (_, None | Some(Space::Private)) => {}
             (_, Some(space)) => {
-                let name = if declaration.name == sym::EMPTY { "it" } else { self.spelling(declaration.name) };
+                let name =
+                    if declaration.name == sym::EMPTY { "it" } else { self.spelling(declaration.name) };
                 let message = format!("a parameter cannot be __{space}; should {name} be a pointer?");
                 return Err(self.error(loc, message));
             }
@@ -302,7 +332,9 @@ impl<'t> Checker<'_, '_, 't> {
 fn composite<'t>(a: Type<'t>, b: Type<'t>) -> Option<Type<'t>> {
     match (a.kind, b.kind) {
         _ if a.space() != b.space() => None,
-        (Kind::Array(x), Kind::Array(y)) if x.element == y.element && (x.length.is_none() || y.length.is_none()) => {
+        (Kind::Array(x), Kind::Array(y))
+            if x.element == y.element && (x.length.is_none() || y.length.is_none()) =>
+        {
             Some(if x.length.is_some() { a } else { b })
         }
         (x, y) => (x == y).then_some(if a.align() > b.align() { a } else { b }),

@@ -24,7 +24,9 @@ impl<'t> Checker<'_, '_, 't> {
             ("expect", [value, _]) => self.assignable(value, Scalar::Long.into()),
             ("assume_aligned", [pointer, ..]) => Ok(pointer),
             ("constant_p", [value]) => Ok(self.literal(value.literal().is_some().into(), Scalar::Int, loc)),
-            ("assume" | "prefetch" | "unreachable", _) => self.cast(self.literal(0, Scalar::Int, loc), Kind::Void.into(), loc),
+            ("assume" | "prefetch" | "unreachable", _) => {
+                self.cast(self.literal(0, Scalar::Int, loc), Kind::Void.into(), loc)
+            }
             ("memcpy", &[to, from, bytes]) => {
                 let [to, from] = [self.byte_array(to, bytes)?, self.byte_array(from, bytes)?];
                 let value = self.node(ExprKind::Load(from), from.ty.unqualified(), loc)?;
@@ -38,9 +40,12 @@ impl<'t> Checker<'_, '_, 't> {
                 let count = if rightward { self.unary(sym::MINUS, count, loc)? } else { count };
                 self.builtin_on("rotate", &[value, count], scalar, loc)
             }
-            (_, [value]) if let name @ ("clz" | "ctz" | "popcount" | "parity") = stem.trim_end_matches('l') => {
+            (_, [value])
+                if let name @ ("clz" | "ctz" | "popcount" | "parity") = stem.trim_end_matches('l') =>
+            {
                 let scalar = if name == stem { Scalar::UInt } else { Scalar::ULong };
-                let count = self.builtin_on(if name == "parity" { "popcount" } else { name }, &[value], scalar, loc)?;
+                let count =
+                    self.builtin_on(if name == "parity" { "popcount" } else { name }, &[value], scalar, loc)?;
                 let count = self.convert(count, Scalar::Int)?;
                 let mask = self.literal(if name == "parity" { 1 } else { u64::MAX }, Scalar::Int, loc);
                 self.binary(Operator::BitAnd, count, mask, loc)
@@ -58,7 +63,9 @@ impl<'t> Checker<'_, '_, 't> {
                 self.convert(magnitude, Scalar::Int)
             }
             (Some(name), _) => self.builtin_named(name, arguments, loc),
-            (_, Some(name @ ("ldexp" | "frexp" | "modf" | "remquo"))) => self.builtin_named(name, arguments, loc),
+            (_, Some(name @ ("ldexp" | "frexp" | "modf" | "remquo"))) => {
+                self.builtin_named(name, arguments, loc)
+            }
             (_, Some(name)) => self.builtin_on(name, arguments, Scalar::Float, loc),
             _ => Err(self.error(loc, format!("'__builtin_{stem}' is not supported with these arguments"))),
         }
@@ -70,7 +77,13 @@ impl<'t> Checker<'_, '_, 't> {
     }
 
     /// A builtin whose parameters are all `scalar`s.
-    fn builtin_on(&mut self, name: &str, arguments: &[Node<'t>], scalar: Scalar, loc: Loc) -> Checked<Node<'t>> {
+    fn builtin_on(
+        &mut self,
+        name: &str,
+        arguments: &[Node<'t>],
+        scalar: Scalar,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         let arguments = arguments.iter().map(|argument| self.assignable(argument, scalar.into()));
         let arguments = arguments.collect::<Checked<Arguments>>()?;
         self.builtin_named(name, &arguments, loc)

@@ -8,7 +8,12 @@ use crate::types::{Kind, Type};
 
 impl<'t> Checker<'_, '_, 't> {
     /// Adds one declaration to what is known of a kernel. Argument names come from the definition.
-    pub(super) fn declare_kernel(&mut self, id: FunctionId, declaration: &Declaration<'t>, params: &[Declaration<'t>]) {
+    pub(super) fn declare_kernel(
+        &mut self,
+        id: FunctionId,
+        declaration: &Declaration<'t>,
+        params: &[Declaration<'t>],
+    ) {
         if declaration.ty.kind != Kind::Void {
             self.error(declaration.loc, "a kernel must return void");
         }
@@ -22,7 +27,8 @@ impl<'t> Checker<'_, '_, 't> {
         let attributes = declaration.attributes;
         signature.required_group_size = attributes.required_group_size.or(signature.required_group_size);
         if !signature.attributes.contains(attributes.kernel_text) {
-            signature.attributes = format!("{} {}", signature.attributes, attributes.kernel_text).trim().to_owned();
+            signature.attributes =
+                format!("{} {}", signature.attributes, attributes.kernel_text).trim().to_owned();
         }
     }
 
@@ -40,7 +46,8 @@ impl<'t> Checker<'_, '_, 't> {
                     ArgumentKind::Buffer { constant: space == Space::Constant, element: pointee.numeric() }
                 }
                 Space::Private | Space::Generic => {
-                    let message = "a kernel's pointer argument must point to __global, __constant or __local memory";
+                    let message =
+                        "a kernel's pointer argument must point to __global, __constant or __local memory";
                     return Err(self.error(param.loc, message));
                 }
             },

@@ -104,7 +104,11 @@ impl<'a, 'c, 't> Checker<'a, 'c, 't> {
         }
         self.function.deepest = self.function.deepest.max(depth);
         if depth > limits::EXPRESSION_DEPTH {
-            return Err(self.cx.report.past_limit(loc, "the depth of this expression", limits::EXPRESSION_DEPTH));
+            return Err(self.cx.report.past_limit(
+                loc,
+                "the depth of this expression",
+                limits::EXPRESSION_DEPTH,
+            ));
         }
         Ok(self.arena.alloc(expr))
     }
@@ -121,7 +125,8 @@ impl<'a, 'c, 't> Checker<'a, 'c, 't> {
     /// The value of an integer constant expression. `what` names its purpose.
     pub fn integer_constant(&mut self, expr: Node<'t>, what: &str) -> Checked<i128> {
         let expr = self.value(expr)?;
-        self.try_integer(expr).ok_or_else(|| self.error(expr.loc, format!("{what} must be an integer constant")))
+        self.try_integer(expr)
+            .ok_or_else(|| self.error(expr.loc, format!("{what} must be an integer constant")))
     }
 
     pub fn try_integer(&self, value: Node<'t>) -> Option<i128> {
@@ -173,8 +178,12 @@ impl<'a, 'c, 't> Checker<'a, 'c, 't> {
 pub fn unsupported_feature(name: &str) -> Option<String> {
     let feature = match name {
         "template" | "class" | "namespace" | "typename" | "using" | "operator" => "C++ in kernels",
-        "pipe" | "reserve_id_t" | "read_pipe" | "write_pipe" | "reserve_read_pipe" | "reserve_write_pipe" => "pipes",
-        "queue_t" | "clk_event_t" | "ndrange_t" | "enqueue_kernel" | "get_default_queue" => "device-side enqueue",
+        "pipe" | "reserve_id_t" | "read_pipe" | "write_pipe" | "reserve_read_pipe" | "reserve_write_pipe" => {
+            "pipes"
+        }
+        "queue_t" | "clk_event_t" | "ndrange_t" | "enqueue_kernel" | "get_default_queue" => {
+            "device-side enqueue"
+        }
         "image2d_depth_t" | "image2d_array_depth_t" => "depth images",
         "image2d_msaa_t" | "image2d_array_msaa_t" => "multisample images",
         "counter32_t" | "counter64_t" => "atomic counters",

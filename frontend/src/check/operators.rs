@@ -34,7 +34,12 @@ impl<'t> Checker<'_, '_, 't> {
         }
     }
 
-    fn compare_with_zero(&mut self, operator: Operator, value: Node<'t>, vector: Numeric) -> Checked<Node<'t>> {
+    fn compare_with_zero(
+        &mut self,
+        operator: Operator,
+        value: Node<'t>,
+        vector: Numeric,
+    ) -> Checked<Node<'t>> {
         let value = self.convert(value, vector)?;
         self.binary(operator, value, self.literal(0, vector.scalar, value.loc), value.loc)
     }
@@ -45,7 +50,13 @@ impl<'t> Checker<'_, '_, 't> {
         self.convert(truth, Scalar::Int)
     }
 
-    pub fn binary(&mut self, operator: Operator, left: Node<'t>, right: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
+    pub fn binary(
+        &mut self,
+        operator: Operator,
+        left: Node<'t>,
+        right: Node<'t>,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         let (left, right) = (self.value(left)?, self.value(right)?);
         if operator.is_logical() && left.ty.is_scalar() && right.ty.is_scalar() {
             let (left, right) = (self.convert(left, Kind::Bool)?, self.convert(right, Kind::Bool)?);
@@ -100,25 +111,37 @@ impl<'t> Checker<'_, '_, 't> {
                 Some(vector)
             }
             _ if differ_in_sign(x, y) => {
-                self.warn(loc, format!("'{vector_type}' and '{other_type}' differ in sign; both count as unsigned"));
+                self.warn(
+                    loc,
+                    format!("'{vector_type}' and '{other_type}' differ in sign; both count as unsigned"),
+                );
                 Some(higher)
             }
             _ => None,
         }
     }
 
-    fn pointer_operation(&mut self, operator: Operator, left: Node<'t>, right: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
+    fn pointer_operation(
+        &mut self,
+        operator: Operator,
+        left: Node<'t>,
+        right: Node<'t>,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         match (operator, left.ty.pointee(), right.ty.pointee()) {
             (Operator::Add | Operator::Sub, Some(pointee), None) if right.ty.is_integer() => {
                 let stride = self.stride(pointee, loc)?;
                 let stride = if operator == Operator::Sub { stride.wrapping_neg() } else { stride };
                 let mut bytes = self.convert(right, Scalar::Long)?;
                 if stride != 1 {
-                    bytes = self.binary(Operator::Mul, bytes, self.literal(stride, Scalar::Long, loc), loc)?;
+                    bytes =
+                        self.binary(Operator::Mul, bytes, self.literal(stride, Scalar::Long, loc), loc)?;
                 }
                 self.node(ExprKind::Offset(left, bytes), left.ty, loc)
             }
-            (Operator::Add, None, Some(_)) if left.ty.is_integer() => self.pointer_operation(operator, right, left, loc),
+            (Operator::Add, None, Some(_)) if left.ty.is_integer() => {
+                self.pointer_operation(operator, right, left, loc)
+            }
             (Operator::Sub, Some(x), Some(y)) if x.bytes() == y.bytes() => {
                 let stride = self.stride(x, loc)?.max(1);
                 self.common_pointer(left, right, loc)?;
@@ -163,7 +186,9 @@ impl<'t> Checker<'_, '_, 't> {
         let spaces = [x.space(), y.space(), Space::Generic];
         let holds_both = |&to: &Space| space_converts(x.space(), to) && space_converts(y.space(), to);
         let Some(space) = spaces[..2 + usize::from(self.cx.is_cl2())].iter().copied().find(holds_both) else {
-            return Err(self.error(loc, format!("'{}' and '{}' are in different address spaces", left.ty, right.ty)));
+            return Err(
+                self.error(loc, format!("'{}' and '{}' are in different address spaces", left.ty, right.ty))
+            );
         };
         if x.kind != y.kind && x.kind != Kind::Void && y.kind != Kind::Void {
             self.warn(loc, mismatch());
@@ -173,7 +198,8 @@ impl<'t> Checker<'_, '_, 't> {
     }
 
     pub fn conditional(&mut self, operands: [Node<'t>; 3], loc: Loc) -> Checked<Node<'t>> {
-        let [test, left, right] = [self.value(operands[0])?, self.value(operands[1])?, self.value(operands[2])?];
+        let [test, left, right] =
+            [self.value(operands[0])?, self.value(operands[1])?, self.value(operands[2])?];
         let mask = test.ty.numeric().filter(|mask| mask.lanes > 1);
         let ty = match (left.ty.arithmetic(), right.ty.arithmetic()) {
             // Scalars that a vector chooses between are not promoted.
@@ -181,7 +207,9 @@ impl<'t> Checker<'_, '_, 't> {
                 let scalar = if rank(x.scalar) < rank(y.scalar) { y.scalar } else { x.scalar };
                 Numeric { scalar, lanes: test.ty.lanes() }.into()
             }
-            (Some(x), Some(y)) => self.common_type(x, y, loc).ok_or_else(|| self.bad_operands(left, right, loc))?.into(),
+            (Some(x), Some(y)) => {
+                self.common_type(x, y, loc).ok_or_else(|| self.bad_operands(left, right, loc))?.into()
+            }
             _ if left.ty.kind == Kind::Void || right.ty.kind == Kind::Void => Kind::Void.into(),
             _ if left.ty.kind == right.ty.kind && left.ty.pointee().is_none() => left.ty,
             _ => self.common_pointer(left, right, loc)?,
@@ -195,7 +223,9 @@ impl<'t> Checker<'_, '_, 't> {
                 }
                 test
             }
-            Some(_) => return Err(self.error(loc, format!("a '{}' cannot choose between values of '{ty}'", test.ty))),
+            Some(_) => {
+                return Err(self.error(loc, format!("a '{}' cannot choose between values of '{ty}'", test.ty)));
+            }
         };
         match test.literal() {
             Some(known) => Ok(if known != 0 { left } else { right }),
@@ -205,7 +235,11 @@ impl<'t> Checker<'_, '_, 't> {
 
     pub fn comma(&mut self, left: Node<'t>, right: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
         let (left, right) = (self.discarded(left)?, self.value(right)?);
-        if left.literal().is_some() { Ok(right) } else { self.node(ExprKind::Comma(left, right), right.ty, loc) }
+        if left.literal().is_some() {
+            Ok(right)
+        } else {
+            self.node(ExprKind::Comma(left, right), right.ty, loc)
+        }
     }
 
     pub fn assign(&mut self, target: Node<'t>, value: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
@@ -215,7 +249,13 @@ impl<'t> Checker<'_, '_, 't> {
     }
 
     /// `target op= operand`
-    pub fn update(&mut self, operator: Operator, target: Node<'t>, operand: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
+    pub fn update(
+        &mut self,
+        operator: Operator,
+        target: Node<'t>,
+        operand: Node<'t>,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
         self.update_giving(false, operator, target, operand, loc)
     }
 
@@ -236,10 +276,18 @@ impl<'t> Checker<'_, '_, 't> {
         self.require_modifiable(target, loc)?;
         let (ty, operand) = (target.ty.unqualified(), self.value(operand)?);
         let previous = self.node(ExprKind::Previous, ty, loc)?;
-        let right = if operand.literal().is_some() { operand } else { self.node(ExprKind::Operand, operand.ty, loc)? };
+        let right = if operand.literal().is_some() {
+            operand
+        } else {
+            self.node(ExprKind::Operand, operand.ty, loc)?
+        };
         let value = self.binary(operator, previous, right, loc)?;
         let value = self.assignable(value, ty)?;
-        self.node(ExprKind::Update(self.arena.alloc(Update { target, operand, value, gives_previous })), ty, loc)
+        self.node(
+            ExprKind::Update(self.arena.alloc(Update { target, operand, value, gives_previous })),
+            ty,
+            loc,
+        )
     }
 
     fn require_modifiable(&mut self, target: Node<'t>, loc: Loc) -> Checked<()> {
@@ -251,7 +299,9 @@ impl<'t> Checker<'_, '_, 't> {
             (_, Kind::Array(_)) => "is an array",
             (_, Kind::Image(..)) => "is an image",
             _ if !ty.is_complete() => "has an incomplete type",
-            (ExprKind::Swizzle(_, packed), _) if repeats_lane(packed, ty.lanes()) => "names a vector element twice",
+            (ExprKind::Swizzle(_, packed), _) if repeats_lane(packed, ty.lanes()) => {
+                "names a vector element twice"
+            }
             _ => return Ok(()),
         };
         Err(self.error(loc, format!("cannot assign to this: it {fault}")))

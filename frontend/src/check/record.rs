@@ -37,7 +37,8 @@ impl<'t> Checker<'_, '_, 't> {
         for (index, member) in members.iter().enumerate() {
             let ty = self.member_type(member, index + 1 == members.len());
             let natural = if whole.attributes.packed || member.attributes.packed { 1 } else { ty.align() };
-            let member_align = natural.max(member.attributes.align.unwrap_or(1)).min(pack.unwrap_or(u64::MAX));
+            let member_align =
+                natural.max(member.attributes.align.unwrap_or(1)).min(pack.unwrap_or(u64::MAX));
             let offset = if record.is_union { 0 } else { end.next_multiple_of(member_align) };
             (end, align) = (end.max(offset + ty.bytes()), align.max(member_align));
             contents.parts = contents.parts.saturating_add(ty.contents().parts);
@@ -46,7 +47,10 @@ impl<'t> Checker<'_, '_, 't> {
             self.name_member(record, field, index, member.loc);
             fields.push(field);
         }
-        let inner = fields.iter().filter(|field| field.ty.is_aggregate()).map(|field| Type::from(field.ty.kind).depth);
+        let inner = fields
+            .iter()
+            .filter(|field| field.ty.is_aggregate())
+            .map(|field| Type::from(field.ty.kind).depth);
         let depth = inner.max().unwrap_or(0) + 1;
         let fields = self.arena.alloc_slice_copy(&fields);
         let layout = Layout { fields, bytes: end.next_multiple_of(align), align, depth, contents };
@@ -73,12 +77,18 @@ impl<'t> Checker<'_, '_, 't> {
     fn name_member(&mut self, record: &'t Record<'t>, member: Field<'t>, field: usize, loc: Loc) {
         let Field { name, ty, offset } = member;
         match (name, ty.kind) {
-            (Some(name), _) if self.members.insert((record.id, name), Member { ty, offset, field }).is_some() => {
+            (Some(name), _)
+                if self.members.insert((record.id, name), Member { ty, offset, field }).is_some() =>
+            {
                 self.error(loc, format!("there is already a member named '{}'", self.spelling(name)));
             }
             (None, Kind::Record(anonymous)) => {
                 for inner in anonymous.fields() {
-                    let inner = Field { ty: ty.part(inner.ty, inner.offset), offset: offset + inner.offset, ..*inner };
+                    let inner = Field {
+                        ty: ty.part(inner.ty, inner.offset),
+                        offset: offset + inner.offset,
+                        ..*inner
+                    };
                     self.name_member(record, inner, field, loc);
                 }
             }

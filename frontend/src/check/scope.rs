@@ -84,7 +84,8 @@ impl<'t> Checker<'_, '_, 't> {
     pub fn lookup(&mut self, name: Symbol) -> Binding<'t> {
         if let Binding::Unknown = self.scopes.names[name].meaning {
             let ty = predeclared_type(self.spelling(name), self.cx.is_cl2());
-            self.scopes.names[name].meaning = ty.map_or(Binding::Undeclared, |ty| Binding::Typedef(self.arena.alloc(ty)));
+            self.scopes.names[name].meaning =
+                ty.map_or(Binding::Undeclared, |ty| Binding::Typedef(self.arena.alloc(ty)));
         }
         self.scopes.names[name].meaning
     }
@@ -105,7 +106,11 @@ impl<'t> Checker<'_, '_, 't> {
     /// Declares a name that this scope must not have yet.
     pub fn bind(&mut self, name: Symbol, meaning: Binding<'t>, loc: Loc) -> Checked<()> {
         if let Some((_, earlier)) = self.in_this_scope(name) {
-            return Err(self.cx.report.conflict(loc, format!("'{}' is already declared", self.spelling(name)), earlier));
+            return Err(self.cx.report.conflict(
+                loc,
+                format!("'{}' is already declared", self.spelling(name)),
+                earlier,
+            ));
         }
         self.rebind(name, meaning, loc);
         Ok(())

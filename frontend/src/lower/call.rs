@@ -10,7 +10,8 @@ use crate::tree::{Call, Callee, ExprKind, Node};
 impl<'t> Lowering<'_, '_, '_, 't> {
     /// `result_address` is where an aggregate result goes.
     pub(super) fn call(&mut self, call: &Call<'t>, expr: Node<'t>, result_address: Option<Value>) -> Values {
-        let arguments: SmallVec<[Values; 4]> = call.arguments.iter().map(|argument| self.argument(argument)).collect();
+        let arguments: SmallVec<[Values; 4]> =
+            call.arguments.iter().map(|argument| self.argument(argument)).collect();
         self.locate(expr);
         let flat: Values = result_address.into_iter().chain(arguments.iter().flatten().copied()).collect();
         let results: SmallVec<[_; 16]> = lane_types(expr.ty).filter(|_| result_address.is_none()).collect();
@@ -26,7 +27,8 @@ impl<'t> Lowering<'_, '_, '_, 't> {
             Implementation::Whole(callee) => self.builtin(callee, &flat, &results),
             Implementation::PerLane(callee) => {
                 let call_lane = |lane| {
-                    let of_lane = |(lanes, argument): (&Values, &Node)| self.lane_argument(lanes, argument, lane);
+                    let of_lane =
+                        |(lanes, argument): (&Values, &Node)| self.lane_argument(lanes, argument, lane);
                     let scalars: Values = arguments.iter().zip(call.arguments).map(of_lane).collect();
                     self.builtin(callee, &scalars, &results[..1])[0]
                 };
@@ -58,7 +60,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
 
     fn lane_argument(&mut self, lanes: &[Value], argument: Node, lane: usize) -> Value {
         match argument.ty.pointee() {
-            Some(pointee) => self.ir.ptr_offset(lanes[0], lane as i64 * i64::from(pointee.lane_type().bytes())),
+            Some(pointee) => {
+                self.ir.ptr_offset(lanes[0], lane as i64 * i64::from(pointee.lane_type().bytes()))
+            }
             None => lanes[lane % lanes.len()],
         }
     }
@@ -89,7 +93,8 @@ impl<'t> Lowering<'_, '_, '_, 't> {
         let params = params.collect::<Option<Vec<_>>>()?;
         let call = builtins::resolve(&self.unit.cx.names[function.name], &params, self.caller()).ok()?;
         let result = function.result.for_builtins().unwrap_or(builtins::Type::Void);
-        (call.params == params && call.result == result && !function.result.is_aggregate()).then_some(call.implementation)
+        (call.params == params && call.result == result && !function.result.is_aggregate())
+            .then_some(call.implementation)
     }
 
     pub(super) fn divide(&mut self, scalar: Scalar, x: Value, y: Value) -> Value {

@@ -54,8 +54,12 @@ impl<'t> Lowering<'_, '_, '_, 't> {
                 let whole = self.lanes(base);
                 self.swizzle(&whole, packed, ty.lanes())
             }
-            ExprKind::Negate(operand) => self.lanes(operand).into_iter().map(|lane| self.negate(lane)).collect(),
-            ExprKind::Binary(operator, left, right) if operator.is_logical() => self.logical(operator, left, right),
+            ExprKind::Negate(operand) => {
+                self.lanes(operand).into_iter().map(|lane| self.negate(lane)).collect()
+            }
+            ExprKind::Binary(operator, left, right) if operator.is_logical() => {
+                self.logical(operator, left, right)
+            }
             ExprKind::Binary(operator, left, right) => {
                 let pairs = self.lanes(left).into_iter().zip(self.lanes(right));
                 pairs.map(|(x, y)| self.binary(operator, x, y, left.ty, ty.lane_type())).collect()
@@ -116,7 +120,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
             }
             ExprKind::Conditional(&[test, if_true, if_false]) => {
                 let (result, test) = (self.temporary(expr.ty), self.scalar(test));
-                self.diamond(test, |this, taken| this.store_value(result, if taken { if_true } else { if_false }));
+                self.diamond(test, |this, taken| {
+                    this.store_value(result, if taken { if_true } else { if_false })
+                });
                 result
             }
             _ => {
@@ -137,7 +143,12 @@ impl<'t> Lowering<'_, '_, '_, 't> {
     }
 
     /// A [`Self::diamond`] whose arms give lanes of these types.
-    fn choice(&mut self, test: Value, types: impl Iterator<Item = ir::Type>, mut arm: impl FnMut(&mut Self, bool) -> Values) -> Values {
+    fn choice(
+        &mut self,
+        test: Value,
+        types: impl Iterator<Item = ir::Type>,
+        mut arm: impl FnMut(&mut Self, bool) -> Values,
+    ) -> Values {
         let results: SmallVec<[_; 4]> = types.map(|ty| self.ir.add_variable(ty)).collect();
         self.diamond(test, |this, taken| {
             for (lane, &result) in arm(this, taken).into_iter().zip(&results) {
@@ -158,7 +169,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
     fn conditional(&mut self, &[test, if_true, if_false]: &[Node<'t>; 3], ty: Type<'t>) -> Values {
         let tests = self.lanes(test);
         if let [test] = tests[..] {
-            return self.choice(test, lane_types(ty), |this, taken| this.lanes(if taken { if_true } else { if_false }));
+            return self.choice(test, lane_types(ty), |this, taken| {
+                this.lanes(if taken { if_true } else { if_false })
+            });
         }
         let arms = self.lanes(if_true).into_iter().zip(self.lanes(if_false));
         let select = |(test, (x, y))| {
@@ -189,9 +202,22 @@ impl<'t> Lowering<'_, '_, '_, 't> {
     }
 
     /// One lane of an operation on two `operands`.
-    fn binary(&mut self, operator: Operator, x: Value, y: Value, operands: Type<'t>, result: ir::Type) -> Value {
+    fn binary(
+        &mut self,
+        operator: Operator,
+        x: Value,
+        y: Value,
+        operands: Type<'t>,
+        result: ir::Type,
+    ) -> Value {
         fn by_type<T>(ty: Type, float: T, signed: T, unsigned: T) -> T {
-            if ty.lane_type().is_float() { float } else if is_signed(ty) { signed } else { unsigned }
+            if ty.lane_type().is_float() {
+                float
+            } else if is_signed(ty) {
+                signed
+            } else {
+                unsigned
+            }
         }
         let (less, at_most) = (
             by_type(operands, Compare::FLt, Compare::SLt, Compare::ULt),
@@ -206,12 +232,21 @@ impl<'t> Lowering<'_, '_, '_, 't> {
             Operator::Greater => return compare(less, y, x),
             Operator::LessEqual => return compare(at_most, x, y),
             Operator::GreaterEqual => return compare(at_most, y, x),
-            Operator::Equal => return compare(by_type(operands, Compare::FEq, Compare::Eq, Compare::Eq), x, y),
-            Operator::NotEqual => return compare(by_type(operands, Compare::FNe, Compare::Ne, Compare::Ne), x, y),
-            Operator::Div if !self.unit.is_library && let Some(float) = operands.numeric().filter(|_| result.is_float()) => {
+            Operator::Equal => {
+                return compare(by_type(operands, Compare::FEq, Compare::Eq, Compare::Eq), x, y);
+            }
+            Operator::NotEqual => {
+                return compare(by_type(operands, Compare::FNe, Compare::Ne, Compare::Ne), x, y);
+            }
+            Operator::Div
+                if !self.unit.is_library
+                    && let Some(float) = operands.numeric().filter(|_| result.is_float()) =>
+            {
                 return self.divide(float.scalar, x, y);
             }
-            Operator::BitXor if self.ir.as_constant(y) == Some(result.mask()) => return self.ir.unary(Unary::Not, x),
+            Operator::BitXor if self.ir.as_constant(y) == Some(result.mask()) => {
+                return self.ir.unary(Unary::Not, x);
+            }
             Operator::Add => by_type(operands, Binary::FAdd, Binary::Add, Binary::Add),
             Operator::Sub => by_type(operands, Binary::FSub, Binary::Sub, Binary::Sub),
             Operator::Mul => by_type(operands, Binary::FMul, Binary::Mul, Binary::Mul),
@@ -245,7 +280,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
         let (source, target) = (self.ir.type_of(x), to.lane_type());
         match (source, target) {
             _ if source == target => x,
-            (_, ir::Type::Bool) => self.ir.compare_with(if source.is_float() { Compare::FNe } else { Compare::Ne }, x, 0),
+            (_, ir::Type::Bool) => {
+                self.ir.compare_with(if source.is_float() { Compare::FNe } else { Compare::Ne }, x, 0)
+            }
             (ir::Type::Ptr, _) => {
                 let address = self.ir.bitcast(x, ir::Type::I64);
                 self.ir.resize(address, target, false)

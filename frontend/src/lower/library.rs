@@ -8,8 +8,8 @@ use super::{Output, UnitLowering};
 use crate::context::Context;
 use crate::diagnostic::Diagnostics;
 use crate::options::{BuildOptions, Warnings};
-use crate::preprocess::Stream;
 use crate::parse;
+use crate::preprocess::Stream;
 
 /// Gives function `id` the routine's body. An error here is a fault in the library.
 pub fn define(routine: Routine, id: FunctionId, output: &mut Output) -> Result<(), Diagnostics> {

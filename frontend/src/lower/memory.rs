@@ -38,7 +38,13 @@ impl Memory {
     }
 
     fn new(pointer: Value, ty: Type) -> Self {
-        Self { pointer, access: Access { volatile: ty.qualifiers.is_volatile, ..Access::new(ty.space(), ty.align() as u32) } }
+        Self {
+            pointer,
+            access: Access {
+                volatile: ty.qualifiers.is_volatile,
+                ..Access::new(ty.space(), ty.align() as u32)
+            },
+        }
     }
 }
 
@@ -62,7 +68,11 @@ impl<'t> Lowering<'_, '_, '_, 't> {
         *self.locals[local.index as usize].get_or_insert_with(|| {
             let ty = local.ty.get();
             if ty.is_aggregate() || ty.qualifiers.is_volatile || local.address_taken.get() {
-                return Home::Slot(self.ir.add_slot(&self.unit.cx.names[local.name], ty.bytes() as u32, ty.align() as u32));
+                return Home::Slot(self.ir.add_slot(
+                    &self.unit.cx.names[local.name],
+                    ty.bytes() as u32,
+                    ty.align() as u32,
+                ));
             }
             let first = self.ir.function().variables.next_key();
             for lane in lane_types(ty) {
@@ -102,7 +112,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
         let memory = match object.kind {
             ExprKind::Local(local) => return self.local(local),
             ExprKind::Temporary(&(local, values)) => return self.initialize(local, values),
-            ExprKind::Swizzle(base, packed) => return Place { lanes: Some((packed, ty.lanes())), ..self.place(base) },
+            ExprKind::Swizzle(base, packed) => {
+                return Place { lanes: Some((packed, ty.lanes())), ..self.place(base) };
+            }
             ExprKind::Global(id) => {
                 let global = Object::Global(self.unit.global(id));
                 Memory::new(self.ir.address(global), ty)
@@ -128,7 +140,8 @@ impl<'t> Lowering<'_, '_, '_, 't> {
     }
 
     fn at_offset(&mut self, memory: Memory, offset: u64) -> Memory {
-        let pointer = if offset == 0 { memory.pointer } else { self.ir.ptr_offset(memory.pointer, offset as i64) };
+        let pointer =
+            if offset == 0 { memory.pointer } else { self.ir.ptr_offset(memory.pointer, offset as i64) };
         Memory { pointer, access: memory.access.at_offset(offset) }
     }
 
@@ -158,7 +171,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
 
     pub(super) fn swizzle(&mut self, whole: &[Value], packed: u64, count: u8) -> Values {
         let ty = self.ir.type_of(whole[0]);
-        swizzle_lanes(packed, count).map(|lane| whole.get(lane).copied().unwrap_or_else(|| self.ir.constant(ty, 0))).collect()
+        swizzle_lanes(packed, count)
+            .map(|lane| whole.get(lane).copied().unwrap_or_else(|| self.ir.constant(ty, 0)))
+            .collect()
     }
 
     pub(super) fn write(&mut self, place: Place<'t>, lanes: &[Value]) {
@@ -171,7 +186,8 @@ impl<'t> Lowering<'_, '_, '_, 't> {
             match place.storage {
                 Storage::Variables(first) => self.ir.set(Variable::new(first.index() + lane), value),
                 Storage::Memory(memory) => {
-                    let element = self.at_offset(memory, lane as u64 * u64::from(place.ty.lane_type().bytes()));
+                    let element =
+                        self.at_offset(memory, lane as u64 * u64::from(place.ty.lane_type().bytes()));
                     self.store(element, &[value]);
                 }
             }
@@ -196,14 +212,16 @@ impl<'t> Lowering<'_, '_, '_, 't> {
 
     pub(super) fn copy(&mut self, to: Memory, from: Memory, ty: Type<'t>) {
         let contents = ty.contents();
-        let by_parts = contents.parts <= if contents.has_pointer { SMALL_WITH_POINTERS } else { SMALL_AGGREGATE };
+        let by_parts =
+            contents.parts <= if contents.has_pointer { SMALL_WITH_POINTERS } else { SMALL_AGGREGATE };
         let mut copy_part = |offset, part| {
             let (to, from) = (self.at_offset(to, offset), self.at_offset(from, offset));
             self.copy(to, from, part);
         };
         match ty.kind {
             Kind::Array(array) if by_parts => {
-                (0..array.length.unwrap_or(0)).for_each(|index| copy_part(index * array.element.bytes(), array.element));
+                (0..array.length.unwrap_or(0))
+                    .for_each(|index| copy_part(index * array.element.bytes(), array.element));
             }
             Kind::Record(record) if !record.is_union && by_parts => {
                 record.fields().iter().for_each(|field| copy_part(field.offset, field.ty));
@@ -257,7 +275,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
             self.copy_bytes(memory, table, bytes);
             return place;
         }
-        let covered = values.iter().try_fold(0, |end, (offset, value)| (*offset <= end).then(|| offset + value.ty.bytes()));
+        let covered = values
+            .iter()
+            .try_fold(0, |end, (offset, value)| (*offset <= end).then(|| offset + value.ty.bytes()));
         if covered.is_none_or(|end| end < bytes) {
             self.ir.effect(Op::Zero { bytes: bytes as u32, to: memory.access }, &[memory.pointer], &[]);
         }

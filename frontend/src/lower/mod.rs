@@ -7,7 +7,9 @@ mod memory;
 mod statement;
 
 use clport_builtins::Routine;
-use clport_ir::{self as ir, Block, Builder, FloatRules, FunctionId, GlobalId, Linkage, Location, Module, Value, Values};
+use clport_ir::{
+    self as ir, Block, Builder, FloatRules, FunctionId, GlobalId, Linkage, Location, Module, Value, Values,
+};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -73,7 +75,8 @@ pub fn run(program: &Program, cx: &mut Context, unit: Unit) -> Checked<Module> {
     while let Some((routine, id)) = output.routines_to_define.pop() {
         library::define(routine, id, &mut output).map_err(|fault| {
             let name = routine.name();
-            cx.report.fatal(Loc::default(), format!("internal compiler error in the builtin '{name}':\n{fault}"))
+            cx.report
+                .fatal(Loc::default(), format!("internal compiler error in the builtin '{name}':\n{fault}"))
         })?;
     }
     Ok(output.module)
@@ -87,7 +90,17 @@ fn lane_types(ty: Type) -> impl Iterator<Item = ir::Type> {
 impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
     fn new(output: &'a mut Output, cx: &'a Context<'c>, program: &'a Program<'t>, is_library: bool) -> Self {
         let (functions, globals, functions_to_define, globals_to_define, files) = Default::default();
-        Self { output, cx, program, is_library, functions, globals, functions_to_define, globals_to_define, files }
+        Self {
+            output,
+            cx,
+            program,
+            is_library,
+            functions,
+            globals,
+            functions_to_define,
+            globals_to_define,
+            files,
+        }
     }
 
     fn location(&mut self, loc: Loc) -> Location {
@@ -155,7 +168,8 @@ impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
     fn define_function(&mut self, function: &Function<'t>) -> ir::Function {
         let mut name = self.cx.names[function.name].to_owned();
         if function.overloadable && function.kernel.is_none() {
-            name += &format!("({})", function.params.iter().map(Type::to_string).collect::<Vec<_>>().join(", "));
+            name +=
+                &format!("({})", function.params.iter().map(Type::to_string).collect::<Vec<_>>().join(", "));
         }
         let by_address = function.result.is_aggregate();
         let params = by_address.then_some(function.result).into_iter().chain(function.params.iter().copied());
@@ -180,7 +194,14 @@ impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
         let mut params = ir.params().into_iter();
         let result_address = if by_address { params.next() } else { None };
         let locals = vec![None; body.locals as usize];
-        let mut lowering = Lowering { unit: self, ir, locals, labels: SecondaryMap::new(), result_address, updates: Vec::new() };
+        let mut lowering = Lowering {
+            unit: self,
+            ir,
+            locals,
+            labels: SecondaryMap::new(),
+            result_address,
+            updates: Vec::new(),
+        };
         for param in body.params {
             let lanes: Values = params.by_ref().take(param.ty.get().lanes().into()).collect();
             lowering.receive(param, &lanes);
@@ -194,7 +215,11 @@ impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
     }
 
     fn float_rules(&self, contract: bool) -> FloatRules {
-        match (self.is_library, self.cx.options.fast_relaxed_math || self.cx.options.unsafe_math && self.cx.options.finite_math_only) {
+        match (
+            self.is_library,
+            self.cx.options.fast_relaxed_math
+                || self.cx.options.unsafe_math && self.cx.options.finite_math_only,
+        ) {
             (true, _) => FloatRules::Strict,
             (_, true) => FloatRules::Fast,
             _ if contract => FloatRules::Contract,

@@ -104,7 +104,8 @@ impl<'t> Lowering<'_, '_, '_, 't> {
 
     fn switch_statement(&mut self, statement: &Switch<'t>) {
         let value = self.scalar(statement.value);
-        let cases: Vec<_> = statement.cases.iter().map(|&(bits, label)| (bits, self.block_of(label))).collect();
+        let cases: Vec<_> =
+            statement.cases.iter().map(|&(bits, label)| (bits, self.block_of(label))).collect();
         let default = self.block_of(statement.default);
         self.leave(Exit::switch(value, &cases, default));
         self.statement(&statement.body);

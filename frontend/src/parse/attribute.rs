@@ -62,10 +62,12 @@ impl<'t> Parser<'_, '_, 't> {
                 reported_arguments = Some(format!("{x},{y},{z}"));
             }
             "vec_type_hint" => reported_arguments = Some(self.in_parentheses(Self::type_name)?.to_string()),
-            "ext_vector_type" => match self.in_parentheses(|parser| parser.integer_constant("a vector's length"))? {
-                lanes @ (2 | 3 | 4 | 8 | 16) => into.lanes = Some(lanes as u8),
-                _ => return Err(self.check.error(loc, "a vector has 2, 3, 4, 8 or 16 elements")),
-            },
+            "ext_vector_type" => {
+                match self.in_parentheses(|parser| parser.integer_constant("a vector's length"))? {
+                    lanes @ (2 | 3 | 4 | 8 | 16) => into.lanes = Some(lanes as u8),
+                    _ => return Err(self.check.error(loc, "a vector has 2, 3, 4, 8 or 16 elements")),
+                }
+            }
             "opencl_unroll_hint" if has_arguments => into.unroll = self.in_parentheses(Self::unroll_count)?,
             "opencl_unroll_hint" => into.unroll = Unroll::Fully,
             // Ignoring these would change what the program means.
@@ -82,7 +84,8 @@ impl<'t> Parser<'_, '_, 't> {
             }
         }
         if let Some(arguments) = reported_arguments.filter(|_| !into.kernel_text.contains(name)) {
-            into.kernel_text = self.check.arena.alloc_str(format!("{} {name}({arguments})", into.kernel_text).trim());
+            into.kernel_text =
+                self.check.arena.alloc_str(format!("{} {name}({arguments})", into.kernel_text).trim());
         }
         Ok(())
     }
@@ -95,7 +98,9 @@ impl<'t> Parser<'_, '_, 't> {
         match self.integer_constant("an alignment")? {
             0 => Ok(None),
             align @ 1..=LARGEST_ALIGNMENT if align.count_ones() == 1 => Ok(Some(align as u64)),
-            _ => Err(self.check.error(loc, format!("an alignment must be a power of two up to {LARGEST_ALIGNMENT}"))),
+            _ => Err(self
+                .check
+                .error(loc, format!("an alignment must be a power of two up to {LARGEST_ALIGNMENT}"))),
         }
     }
 
@@ -106,8 +111,10 @@ impl<'t> Parser<'_, '_, 't> {
                 self.expect(sym::COMMA)?;
             }
             let loc = self.token.loc;
-            let value = u32::try_from(self.integer_constant("a work-group size")?).ok().filter(|&size| size > 0);
-            *size = value.ok_or_else(|| self.check.error(loc, "a work-group size must be from 1 to 4294967295"))?;
+            let value =
+                u32::try_from(self.integer_constant("a work-group size")?).ok().filter(|&size| size > 0);
+            *size = value
+                .ok_or_else(|| self.check.error(loc, "a work-group size must be from 1 to 4294967295"))?;
         }
         Ok(sizes)
     }

@@ -44,7 +44,9 @@ impl<'t> Parser<'_, '_, 't> {
                 }
                 Some(_) if self.check.spelling(declaration.name) == "printf" => {}
                 Some(params) => drop(self.check.declare_function(&declaration, params)?),
-                None if declaration.storage == Storage::Typedef => self.check.declare_typedef(&declaration)?,
+                None if declaration.storage == Storage::Typedef => {
+                    self.check.declare_typedef(&declaration)?
+                }
                 None => self.variable(&declaration)?,
             }
             if !self.eat(sym::COMMA) {
@@ -65,7 +67,11 @@ impl<'t> Parser<'_, '_, 't> {
         Ok(())
     }
 
-    fn function_definition(&mut self, declaration: &Declaration<'t>, params: &[Declaration<'t>]) -> Checked<()> {
+    fn function_definition(
+        &mut self,
+        declaration: &Declaration<'t>,
+        params: &[Declaration<'t>],
+    ) -> Checked<()> {
         let id = self.check.declare_function(declaration, params)?;
         self.check.begin_function(id, declaration.loc, params);
         let start = self.statements.len();
@@ -105,16 +111,21 @@ impl<'t> Parser<'_, '_, 't> {
         self.derivations(&mut declaration, &mut derivations)?;
         if let Some(lanes) = declaration.attributes.lanes {
             let element = declaration.ty.numeric().filter(|element| element.lanes == 1);
-            let element = element.ok_or_else(|| self.check.error(declaration.loc, "a vector's elements must be numbers"))?;
+            let element = element
+                .ok_or_else(|| self.check.error(declaration.loc, "a vector's elements must be numbers"))?;
             declaration.ty.kind = Kind::Numeric(Numeric { lanes, ..element });
         }
         for (derivation, loc) in derivations {
             match derivation {
-                _ if declaration.params.is_some() => return Err(self.check.error(loc, "OpenCL C has no function pointers")),
+                _ if declaration.params.is_some() => {
+                    return Err(self.check.error(loc, "OpenCL C has no function pointers"));
+                }
                 Derivation::Pointer(qualifiers) => {
                     declaration.ty = self.check.declared_pointer(declaration.ty, loc)?.with(qualifiers);
                 }
-                Derivation::Array(length) => declaration.ty = self.check.array_of(declaration.ty, length, loc)?,
+                Derivation::Array(length) => {
+                    declaration.ty = self.check.array_of(declaration.ty, length, loc)?
+                }
                 Derivation::Function(params) => declaration.params = Some(params),
             }
         }
@@ -140,7 +151,9 @@ impl<'t> Parser<'_, '_, 't> {
             let loc = self.token.loc;
             let suffix = match self.token.symbol {
                 sym::OPEN_BRACKET => Derivation::Array(self.nested(Self::array_length)?),
-                sym::OPEN_PAREN => Derivation::Function(self.in_parentheses(|parser| parser.parameters(declaration))?),
+                sym::OPEN_PAREN => {
+                    Derivation::Function(self.in_parentheses(|parser| parser.parameters(declaration))?)
+                }
                 _ => break,
             };
             all.push((suffix, loc));
@@ -174,7 +187,8 @@ impl<'t> Parser<'_, '_, 't> {
         }
         let loc = self.token.loc;
         let length = self.integer_constant("an array's length")?;
-        let length = u64::try_from(length).map_err(|_| self.check.error(loc, "an array's length cannot be negative"))?;
+        let length = u64::try_from(length)
+            .map_err(|_| self.check.error(loc, "an array's length cannot be negative"))?;
         self.expect(sym::CLOSE_BRACKET)?;
         Ok(Some(length))
     }

@@ -114,7 +114,10 @@ impl<'t> Parser<'_, '_, 't> {
         let parts = self.in_parentheses(|parser| parser.argument_list(sym::CLOSE_PAREN))?;
         match parts[..] {
             // In `(float4)(p)[i]` or `(float4)(s).x`, the parentheses only group.
-            [only] if !self.at(sym::DOT) || only.ty.arithmetic().is_none_or(|ty| ty.lanes > 1 && ty != vector) => {
+            [only]
+                if !self.at(sym::DOT)
+                    || only.ty.arithmetic().is_none_or(|ty| ty.lanes > 1 && ty != vector) =>
+            {
                 let operand = self.postfix(only)?;
                 self.check.cast(operand, vector.into(), loc)
             }
@@ -132,8 +135,12 @@ impl<'t> Parser<'_, '_, 't> {
             parser.nested(Self::cast_expression)
         };
         match symbol {
-            sym::PLUS | sym::MINUS | sym::TILDE | sym::NOT => operand(self).and_then(|x| self.check.unary(symbol, x, loc)),
-            sym::INCREMENT | sym::DECREMENT => operand(self).and_then(|x| self.check.step(symbol, x, false, loc)),
+            sym::PLUS | sym::MINUS | sym::TILDE | sym::NOT => {
+                operand(self).and_then(|x| self.check.unary(symbol, x, loc))
+            }
+            sym::INCREMENT | sym::DECREMENT => {
+                operand(self).and_then(|x| self.check.step(symbol, x, false, loc))
+            }
             sym::STAR => operand(self).and_then(|x| self.check.dereference(x, loc)),
             sym::AMPERSAND => operand(self).and_then(|x| self.check.address_of(x, loc)),
             sym::EXTENSION => operand(self),
@@ -208,7 +215,8 @@ impl<'t> Parser<'_, '_, 't> {
             (TokenKind::Number, _) => self.number(),
             (TokenKind::Character, _) => {
                 self.advance();
-                let value = literal::character(self.check.spelling(symbol)).map_err(|fault| self.check.error(loc, fault))?;
+                let value = literal::character(self.check.spelling(symbol))
+                    .map_err(|fault| self.check.error(loc, fault))?;
                 Ok(self.check.literal(value as u64, Scalar::Int, loc))
             }
             (TokenKind::String, _) => self.string_literal().and_then(|bytes| self.check.string(bytes, loc)),
@@ -216,14 +224,21 @@ impl<'t> Parser<'_, '_, 't> {
                 self.advance();
                 Ok(self.check.literal((symbol == sym::TRUE).into(), Kind::Bool, loc))
             }
-            (_, sym::OPEN_PAREN) => match (self.peek(1), self.tokens.get(self.position + 2..self.position + 4)) {
-                (Token { symbol: sym::OPEN_BRACE, .. }, _) => self.in_parentheses(Self::statement_expression),
-                (name, Some([Token { symbol: sym::CLOSE_PAREN, .. }, Token { symbol: sym::OPEN_PAREN, .. }])) if is_name(name) => {
-                    self.seek(self.position + 3);
-                    self.call(name)
+            (_, sym::OPEN_PAREN) => {
+                match (self.peek(1), self.tokens.get(self.position + 2..self.position + 4)) {
+                    (Token { symbol: sym::OPEN_BRACE, .. }, _) => {
+                        self.in_parentheses(Self::statement_expression)
+                    }
+                    (
+                        name,
+                        Some([Token { symbol: sym::CLOSE_PAREN, .. }, Token { symbol: sym::OPEN_PAREN, .. }]),
+                    ) if is_name(name) => {
+                        self.seek(self.position + 3);
+                        self.call(name)
+                    }
+                    _ => self.in_parentheses(Self::expression),
                 }
-                _ => self.in_parentheses(Self::expression),
-            },
+            }
             (_, sym::OFFSETOF) => {
                 self.advance();
                 self.in_parentheses(Self::offset_of)
@@ -258,8 +273,14 @@ impl<'t> Parser<'_, '_, 't> {
     fn number(&mut self) -> Checked<Node<'t>> {
         let Token { symbol, loc, .. } = self.advance();
         let cx = &self.check.cx;
-        let plain = if cx.options.single_precision_constant || !cx.features.fp64 { Scalar::Float } else { Scalar::Double };
-        match literal::number(self.check.spelling(symbol), plain).map_err(|fault| self.check.error(loc, fault))? {
+        let plain = if cx.options.single_precision_constant || !cx.features.fp64 {
+            Scalar::Float
+        } else {
+            Scalar::Double
+        };
+        match literal::number(self.check.spelling(symbol), plain)
+            .map_err(|fault| self.check.error(loc, fault))?
+        {
             Number::Integer(value, scalar) => Ok(self.check.literal(value, scalar, loc)),
             Number::Float(value, scalar) => {
                 self.check.require_support(scalar.into(), loc)?;
@@ -273,7 +294,10 @@ impl<'t> Parser<'_, '_, 't> {
         let mut bytes = Vec::new();
         while self.token.kind == TokenKind::String {
             let Token { symbol, loc, .. } = self.advance();
-            bytes.extend(literal::unescape(self.check.spelling(symbol)).map_err(|fault| self.check.error(loc, fault))?);
+            bytes.extend(
+                literal::unescape(self.check.spelling(symbol))
+                    .map_err(|fault| self.check.error(loc, fault))?,
+            );
         }
         Ok(bytes)
     }
@@ -298,6 +322,10 @@ impl<'t> Parser<'_, '_, 't> {
         let body = self.block();
         let expr = self.check.end_statement_expression(outside, body.unwrap_or_default(), loc);
         // After an error inside, the value's type means nothing.
-        if self.check.cx.report.failed() && expr.ty.kind == Kind::Void { Err(crate::diagnostic::Reported) } else { Ok(expr) }
+        if self.check.cx.report.failed() && expr.ty.kind == Kind::Void {
+            Err(crate::diagnostic::Reported)
+        } else {
+            Ok(expr)
+        }
     }
 }

@@ -37,7 +37,8 @@ impl<'t> Cursor<'t> {
                 (array.element, self.index * array.element.bytes())
             }
             Kind::Record(record) => {
-                let field = record.fields().get(self.index as usize).filter(|field| field.ty.is_complete())?;
+                let field =
+                    record.fields().get(self.index as usize).filter(|field| field.ty.is_complete())?;
                 (field.ty, field.offset)
             }
             Kind::Array(_) => return None,
@@ -81,7 +82,10 @@ impl<'t> Parser<'_, '_, 't> {
         if let Kind::Array(array) = ty.kind
             && array.length.is_none()
         {
-            *ty = self.check.array_of(array.element.with(ty.qualifiers), Some(length), loc)?.aligned(ty.align());
+            *ty = self
+                .check
+                .array_of(array.element.with(ty.qualifiers), Some(length), loc)?
+                .aligned(ty.align());
         }
         Ok(self.check.arena.alloc_slice_fill_iter(values))
     }
@@ -144,7 +148,11 @@ impl<'t> Parser<'_, '_, 't> {
     }
 
     /// Reads one value or braced list. If that is a string which fills the whole list's object, gives its length.
-    fn initializer_item(&mut self, open: &mut Vec<Cursor<'t>>, values: &mut Values<'t>) -> Checked<Option<u64>> {
+    fn initializer_item(
+        &mut self,
+        open: &mut Vec<Cursor<'t>>,
+        values: &mut Values<'t>,
+    ) -> Checked<Option<u64>> {
         let loc = self.token.loc;
         if self.at(sym::OPEN_BRACE) {
             match top(open).part() {
@@ -186,12 +194,17 @@ impl<'t> Parser<'_, '_, 't> {
     /// Copies the values of an array's element to the `count` after it.
     fn repeat(&mut self, element: Part<'t>, count: u64, values: &mut Values<'t>) -> Checked<()> {
         let (stride, loc) = (element.ty.bytes(), self.token.loc);
-        let model: Vec<_> = values.range(element.offset..element.offset + stride).map(|(&at, &value)| (at, value)).collect();
+        let model: Vec<_> =
+            values.range(element.offset..element.offset + stride).map(|(&at, &value)| (at, value)).collect();
         if model.iter().any(|(_, value)| crate::constant::evaluate(value, &self.check.program).is_none()) {
             return Err(self.check.error(loc, "a range of elements needs a constant value"));
         }
         if count * model.len().max(1) as u64 >= limits::RANGE {
-            return Err(self.check.cx.report.past_limit(loc, "the number of values in this range", limits::RANGE));
+            return Err(self.check.cx.report.past_limit(
+                loc,
+                "the number of values in this range",
+                limits::RANGE,
+            ));
         }
         for shift in (1..=count).map(|step| step * stride) {
             clear(values, Part { offset: element.offset + shift, ..element });
@@ -217,7 +230,8 @@ impl<'t> Parser<'_, '_, 't> {
                 self.expect(sym::ASSIGN)?;
                 return Ok(repeats);
             }
-            let part = top(open).part().ok_or_else(|| self.check.error(loc, "this member cannot be initialized"))?;
+            let part =
+                top(open).part().ok_or_else(|| self.check.error(loc, "this member cannot be initialized"))?;
             open.push(Cursor::new(part));
         }
     }
@@ -229,7 +243,9 @@ impl<'t> Parser<'_, '_, 't> {
             let field = self.check.find_member(cursor.object.ty, name.symbol, name.loc)?.field;
             cursor.index = field as u64;
             match (cursor.object.ty.kind, cursor.part()) {
-                (Kind::Record(record), Some(part)) if record.fields()[field].name.is_none() => open.push(Cursor::new(part)),
+                (Kind::Record(record), Some(part)) if record.fields()[field].name.is_none() => {
+                    open.push(Cursor::new(part))
+                }
                 _ => return Ok(()),
             }
         }
@@ -243,7 +259,9 @@ impl<'t> Parser<'_, '_, 't> {
             _ => 0,
         };
         if first < 0 || last < first || last >= length.into() {
-            return Err(self.check.error(loc, format!("'{}' has no element with this index", cursor.object.ty)));
+            return Err(self
+                .check
+                .error(loc, format!("'{}' has no element with this index", cursor.object.ty)));
         }
         cursor.index = first as u64;
         Ok((last - first) as u64)

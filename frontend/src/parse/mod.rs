@@ -80,7 +80,9 @@ impl<'t> Parser<'_, '_, 't> {
     fn token_at(&mut self, position: usize) -> Token {
         let token = self.tokens[position.min(self.tokens.len() - 1)];
         let symbol = match token.symbol.canonical() {
-            word @ (sym::GENERIC_WORD | sym::TYPEOF_WORD | sym::ASM_WORD) => self.keyword_or_name(word, position),
+            word @ (sym::GENERIC_WORD | sym::TYPEOF_WORD | sym::ASM_WORD) => {
+                self.keyword_or_name(word, position)
+            }
             symbol => symbol,
         };
         Token { symbol, ..token }
@@ -88,7 +90,8 @@ impl<'t> Parser<'_, '_, 't> {
 
     #[cold]
     fn keyword_or_name(&mut self, word: Symbol, position: usize) -> Symbol {
-        let undeclared = matches!(self.check.lookup(word), Binding::Undeclared) && self.check.block_depth() > 0;
+        let undeclared =
+            matches!(self.check.lookup(word), Binding::Undeclared) && self.check.block_depth() > 0;
         match (word, self.tokens[position + 1].symbol.canonical()) {
             (sym::GENERIC_WORD, _) if self.check.cx.is_cl2() => sym::GENERIC,
             (sym::TYPEOF_WORD, sym::OPEN_PAREN) => sym::TYPEOF,
@@ -145,7 +148,9 @@ impl<'t> Parser<'_, '_, 't> {
         let text = self.check.spelling(self.tokens[self.position].symbol);
         let message = match self.token.kind {
             TokenKind::End => format!("expected {what}, but the text ends"),
-            TokenKind::Stray if text.starts_with(['"', '\'']) => "this quotation mark is never closed".to_owned(),
+            TokenKind::Stray if text.starts_with(['"', '\'']) => {
+                "this quotation mark is never closed".to_owned()
+            }
             _ if self.at(sym::ASM) => "inline assembly is not supported".to_owned(),
             _ => format!("expected {what}, not '{}'", text.escape_debug()),
         };

@@ -22,7 +22,8 @@ struct TypeWords {
 impl<'t> Parser<'_, '_, 't> {
     #[inline]
     pub(super) fn starts_type(&mut self, token: Token) -> bool {
-        token.symbol.is_specifier_keyword() || is_name(token) && matches!(self.check.lookup(token.symbol), Binding::Typedef(_))
+        token.symbol.is_specifier_keyword()
+            || is_name(token) && matches!(self.check.lookup(token.symbol), Binding::Typedef(_))
     }
 
     /// Reads specifiers into a declaration that has no name yet.
@@ -40,7 +41,9 @@ impl<'t> Parser<'_, '_, 't> {
                 sym::TYPEDEF => storage = Storage::Typedef,
                 sym::EXTERN => storage = Storage::Extern,
                 sym::STATIC => storage = Storage::Static,
-                sym::AUTO | sym::REGISTER => self.check.warn_once(loc, "OpenCL C has no 'auto' or 'register'; it is ignored"),
+                sym::AUTO | sym::REGISTER => {
+                    self.check.warn_once(loc, "OpenCL C has no 'auto' or 'register'; it is ignored")
+                }
                 sym::INLINE => attributes = Attributes { inline: true, ..attributes },
                 sym::KERNEL => attributes = Attributes { kernel: true, ..attributes },
                 sym::EXTENSION => {}
@@ -50,7 +53,9 @@ impl<'t> Parser<'_, '_, 't> {
                 sym::SHORT => words.shorts += 1,
                 sym::LONG => words.longs += 1,
                 sym::SIGNED | sym::UNSIGNED if words.sign.is_none() => words.sign = Some(symbol),
-                sym::VOID | sym::BOOL | sym::CHAR | sym::INT | sym::HALF | sym::FLOAT | sym::DOUBLE if words.base.is_none() => {
+                sym::VOID | sym::BOOL | sym::CHAR | sym::INT | sym::HALF | sym::FLOAT | sym::DOUBLE
+                    if words.base.is_none() =>
+                {
                     words.base = Some(symbol);
                 }
                 sym::STRUCT | sym::UNION | sym::ENUM | sym::TYPEOF if !has_type => {
@@ -67,7 +72,10 @@ impl<'t> Parser<'_, '_, 't> {
                     continue;
                 }
                 _ if self.qualifier(&mut qualifiers)? => continue,
-                _ if self.at_name() && !has_type && let Binding::Typedef(&ty) = self.check.lookup(symbol) => {
+                _ if self.at_name()
+                    && !has_type
+                    && let Binding::Typedef(&ty) = self.check.lookup(symbol) =>
+                {
                     named = Some(ty);
                     type_name = Some((&*self.check.arena.alloc_str(self.check.spelling(symbol)), ty.depth));
                 }
@@ -124,7 +132,9 @@ impl<'t> Parser<'_, '_, 't> {
             sym::CONSTANT => new.space = Some(Space::Constant),
             sym::PRIVATE => new.space = Some(Space::Private),
             sym::GENERIC if self.check.cx.is_cl2() => new.space = Some(Space::Generic),
-            sym::GENERIC => return Err(self.check.error(self.token.loc, "__generic needs -cl-std=CL2.0 or CL3.0")),
+            sym::GENERIC => {
+                return Err(self.check.error(self.token.loc, "__generic needs -cl-std=CL2.0 or CL3.0"));
+            }
             _ => return Ok(false),
         }
         let loc = self.advance().loc;
@@ -134,7 +144,9 @@ impl<'t> Parser<'_, '_, 't> {
 
     fn merge_qualifiers(&mut self, a: Qualifiers, b: Qualifiers, loc: Loc) -> Checked<Qualifiers> {
         match (a.space, b.space) {
-            (Some(x), Some(y)) if x != y => Err(self.check.error(loc, format!("a type cannot be both __{x} and __{y}"))),
+            (Some(x), Some(y)) if x != y => {
+                Err(self.check.error(loc, format!("a type cannot be both __{x} and __{y}")))
+            }
             _ => Ok(a.union(b)),
         }
     }
@@ -165,7 +177,8 @@ impl<'t> Parser<'_, '_, 't> {
         if !self.at_name() {
             return Err(self.expected("a type"));
         }
-        if has_specifiers && matches!(self.peek(1).symbol, sym::ASSIGN | sym::OPEN_BRACKET | sym::OPEN_PAREN) {
+        if has_specifiers && matches!(self.peek(1).symbol, sym::ASSIGN | sym::OPEN_BRACKET | sym::OPEN_PAREN)
+        {
             self.check.warn(loc, "this declaration names no type, so it is 'int'");
             return Ok(Scalar::Int.into());
         }
@@ -175,7 +188,9 @@ impl<'t> Parser<'_, '_, 't> {
         let name = self.check.spelling(symbol);
         let message = match unsupported_feature(name) {
             Some(message) => message,
-            None if name.starts_with("atomic_") && !self.check.cx.is_cl2() => format!("'{name}' needs -cl-std=CL2.0 or CL3.0"),
+            None if name.starts_with("atomic_") && !self.check.cx.is_cl2() => {
+                format!("'{name}' needs -cl-std=CL2.0 or CL3.0")
+            }
             None => format!("'{name}' is not a type"),
         };
         Err(self.check.error(loc, message))

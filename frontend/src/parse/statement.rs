@@ -41,7 +41,11 @@ impl<'t> Parser<'_, '_, 't> {
             self.obey_pragmas();
         }
         self.contract = contract;
-        if self.eat(sym::CLOSE_BRACE) { Ok(()) } else { Err(self.check.cx.report.fatal(open, "this '{' is never closed")) }
+        if self.eat(sym::CLOSE_BRACE) {
+            Ok(())
+        } else {
+            Err(self.check.cx.report.fatal(open, "this '{' is never closed"))
+        }
     }
 
     /// The body of an `if`, a loop or a `switch`.
@@ -67,13 +71,17 @@ impl<'t> Parser<'_, '_, 't> {
             sym::OPEN_BRACE => Stmt::Block(self.block()?),
             sym::IF => self.if_statement(),
             sym::SWITCH => self.switch_statement(),
-            sym::WHILE | sym::DO | sym::FOR => Stmt::Block(self.scoped(|parser| parser.loop_statement(unroll))?),
+            sym::WHILE | sym::DO | sym::FOR => {
+                Stmt::Block(self.scoped(|parser| parser.loop_statement(unroll))?)
+            }
             sym::GOTO | sym::BREAK | sym::CONTINUE | sym::RETURN => {
                 self.advance();
                 let jump = match symbol {
                     sym::GOTO => self.name().map(|name| self.check.goto(name.symbol, name.loc))?,
                     sym::RETURN if self.at(sym::SEMICOLON) => self.check.return_statement(None, loc)?,
-                    sym::RETURN => self.expression().and_then(|value| self.check.return_statement(Some(value), loc))?,
+                    sym::RETURN => {
+                        self.expression().and_then(|value| self.check.return_statement(Some(value), loc))?
+                    }
                     _ => self.check.leave(symbol, loc)?,
                 };
                 self.expect(sym::SEMICOLON)?;
@@ -100,7 +108,9 @@ impl<'t> Parser<'_, '_, 't> {
     }
 
     fn at_unknown_type(&mut self) -> bool {
-        self.at_name() && matches!(self.check.lookup(self.token.symbol), Binding::Undeclared) && is_name(self.peek(1))
+        self.at_name()
+            && matches!(self.check.lookup(self.token.symbol), Binding::Undeclared)
+            && is_name(self.peek(1))
     }
 
     /// Reads the labels before a statement, and returns whether there were any.
@@ -166,7 +176,9 @@ impl<'t> Parser<'_, '_, 't> {
         match condition.literal().filter(|_| labels == self.labels) {
             Some(0) => if_false.unwrap_or(Stmt::Block(&[])),
             Some(_) => if_true,
-            None => Stmt::If(condition, arena.alloc(if_true), if_false.map(|statement| &*arena.alloc(statement))),
+            None => {
+                Stmt::If(condition, arena.alloc(if_true), if_false.map(|statement| &*arena.alloc(statement)))
+            }
         }
     }
 
@@ -194,7 +206,8 @@ impl<'t> Parser<'_, '_, 't> {
             condition = self.head(Self::condition).ok();
             self.expect(sym::SEMICOLON)?;
         }
-        let statement = Loop { condition, tests_first: keyword != sym::DO, body, step, next_turn, end, unroll };
+        let statement =
+            Loop { condition, tests_first: keyword != sym::DO, body, step, next_turn, end, unroll };
         self.statements.push(Stmt::Loop(self.check.arena.alloc(statement)));
         Ok(())
     }

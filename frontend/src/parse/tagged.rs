@@ -19,7 +19,10 @@ impl<'t> Parser<'_, '_, 't> {
     }
 
     fn wrong_tag(&mut self, tag: Token) -> Reported {
-        self.check.error(tag.loc, format!("'{}' is already the tag of another type", self.check.spelling(tag.symbol)))
+        self.check.error(
+            tag.loc,
+            format!("'{}' is already the tag of another type", self.check.spelling(tag.symbol)),
+        )
     }
 
     pub(super) fn record_specifier(&mut self) -> Checked<Type<'t>> {
@@ -54,7 +57,15 @@ impl<'t> Parser<'_, '_, 't> {
         }
         self.expect(sym::CLOSE_BRACE)?;
         self.attributes(&mut attributes)?;
-        let whole = Declaration { name: sym::EMPTY, loc, ty, storage: Storage::Automatic, attributes, params: None, type_name: None };
+        let whole = Declaration {
+            name: sym::EMPTY,
+            loc,
+            ty,
+            storage: Storage::Automatic,
+            attributes,
+            params: None,
+            type_name: None,
+        };
         self.check.define_record(record, &whole, &members, pack)?;
         Ok(Kind::Record(record).into())
     }
@@ -69,7 +80,9 @@ impl<'t> Parser<'_, '_, 't> {
         let specifiers = self.specifiers()?;
         if self.eat(sym::SEMICOLON) {
             match specifiers.ty.kind {
-                Kind::Record(record) if record.is_unnamed() && specifiers.type_name.is_none() => members.push(specifiers),
+                Kind::Record(record) if record.is_unnamed() && specifiers.type_name.is_none() => {
+                    members.push(specifiers)
+                }
                 _ => self.check.warn(specifiers.loc, "this declares no member"),
             }
             return Ok(());
@@ -80,11 +93,17 @@ impl<'t> Parser<'_, '_, 't> {
                 return Err(self.check.error(self.token.loc, "OpenCL C has no bit-fields"));
             }
             if member.params.is_some() || member.storage != Storage::Automatic {
-                return Err(self.check.error(member.loc, "a member cannot be a function or have a storage class"));
+                return Err(self
+                    .check
+                    .error(member.loc, "a member cannot be a function or have a storage class"));
             }
             members.push(self.named(member)?);
             if !self.eat(sym::COMMA) {
-                return if self.at(sym::CLOSE_BRACE) { Ok(()) } else { self.expect(sym::SEMICOLON).map(drop) };
+                return if self.at(sym::CLOSE_BRACE) {
+                    Ok(())
+                } else {
+                    self.expect(sym::SEMICOLON).map(drop)
+                };
             }
         }
     }

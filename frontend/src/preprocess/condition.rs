@@ -6,10 +6,10 @@ use super::Preprocessor;
 use crate::context::Context;
 use crate::diagnostic::Checked;
 use crate::lexer::{Token, TokenKind};
+use crate::limits;
 use crate::literal::{self, Number};
 use crate::operator::{Operator, wrap};
 use crate::symbol::{Symbol, sym};
-use crate::limits;
 
 impl Preprocessor<'_, '_> {
     pub(super) fn condition(&mut self) -> Checked<bool> {
@@ -39,7 +39,9 @@ impl Preprocessor<'_, '_> {
         let first = self.next_token()?;
         let parenthesized = first.symbol == sym::OPEN_PAREN;
         let name = if parenthesized { self.next_token()? } else { first };
-        if name.kind != TokenKind::Identifier || parenthesized && self.next_token()?.symbol != sym::CLOSE_PAREN {
+        if name.kind != TokenKind::Identifier
+            || parenthesized && self.next_token()?.symbol != sym::CLOSE_PAREN
+        {
             return Err(self.cx.report.error(name.loc, "'defined' takes the name of one macro"));
         }
         self.is_defined(name.symbol)

@@ -127,14 +127,17 @@ impl Preprocessor<'_, '_> {
             match token.symbol {
                 sym::CLOSE_PAREN => return Ok(variadic),
                 sym::COMMA if !variadic => token = self.lex(),
-                _ => return Err(self.cx.report.error(token.loc, "expected ')' after the macro's parameters")),
+                _ => {
+                    return Err(self.cx.report.error(token.loc, "expected ')' after the macro's parameters"));
+                }
             }
         }
     }
 
     fn check_operators(&mut self, definition: &Macro) -> Checked<()> {
         let body = &definition.body;
-        for (index, token) in body.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Punctuator) {
+        for (index, token) in body.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Punctuator)
+        {
             let next = body.get(index + 1);
             let message = match token.symbol {
                 sym::PASTE if index == 0 || next.is_none() => "'##' cannot begin or end a macro",
@@ -169,7 +172,10 @@ impl Preprocessor<'_, '_> {
 
     fn end_taken_group(&mut self, name: Token) -> Checked<()> {
         if self.conditionals.len() == self.file().outer_conditionals {
-            return Err(self.cx.report.error(name.loc, format!("#{} without #if", &self.cx.names[name.symbol])));
+            return Err(self
+                .cx
+                .report
+                .error(name.loc, format!("#{} without #if", &self.cx.names[name.symbol])));
         }
         if self.next_group(name) { Ok(()) } else { self.skip_groups() }
     }
@@ -192,14 +198,21 @@ impl Preprocessor<'_, '_> {
         }
         let enter = !conditional.taken && (name.symbol == sym::ELSE || self.condition().unwrap_or(false));
         conditional.taken |= enter;
-        self.conditionals.push(Conditional { after_else: name.symbol == sym::ELSE, guard: None, ..conditional });
+        self.conditionals.push(Conditional {
+            after_else: name.symbol == sym::ELSE,
+            guard: None,
+            ..conditional
+        });
         enter
     }
 
     /// Skips to the next group that is taken, or past the `#endif`.
     fn skip_groups(&mut self) -> Checked<()> {
         let mut depth = 0usize;
-        while !self.cx.report.stopped() && self.end_directive().is_ok() && self.file().lexer.skip_to_directive() {
+        while !self.cx.report.stopped()
+            && self.end_directive().is_ok()
+            && self.file().lexer.skip_to_directive()
+        {
             let name = self.lex();
             match name.symbol {
                 sym::IF | sym::IFDEF | sym::IFNDEF => depth += 1,

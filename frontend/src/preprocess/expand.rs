@@ -156,7 +156,13 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    fn read_arguments(&mut self, name: Token, count: usize, variadic: bool, into: &mut Arguments) -> Checked<()> {
+    fn read_arguments(
+        &mut self,
+        name: Token,
+        count: usize,
+        variadic: bool,
+        into: &mut Arguments,
+    ) -> Checked<()> {
         self.next_token()?;
         let (mut start, mut depth) = (0, 0u32);
         loop {
@@ -220,7 +226,9 @@ impl Preprocessor<'_, '_> {
                 }
                 // GNU: `, ## __VA_ARGS__` pastes nothing, and loses its comma when there is no tail.
                 let is_tail = definition.variadic && index + 1 == arguments.written.len();
-                if is_tail && left_start.is_some_and(|left| left < start) && result[start - 1].symbol == sym::COMMA
+                if is_tail
+                    && left_start.is_some_and(|left| left < start)
+                    && result[start - 1].symbol == sym::COMMA
                 {
                     left_start = None;
                     if result.len() == start {
@@ -236,10 +244,11 @@ impl Preprocessor<'_, '_> {
             } else {
                 result.push(token);
             }
-            if left_start.is_some_and(|left| left < start) && start < result.len() {
-                if let Some(pasted) = self.paste(result[start - 1], result[start], token.loc)? {
-                    result.splice(start - 1..=start, [pasted]);
-                }
+            if left_start.is_some_and(|left| left < start)
+                && start < result.len()
+                && let Some(pasted) = self.paste(result[start - 1], result[start], token.loc)?
+            {
+                result.splice(start - 1..=start, [pasted]);
             }
             left_start = body.next_if(is_paste).map(|_| left_start.unwrap_or(start));
         }
@@ -323,6 +332,11 @@ impl Preprocessor<'_, '_> {
 
     fn as_one_token(&mut self, text: &str, like: Token) -> Option<Token> {
         let (kind, symbol, length) = lexer::scan(text.as_bytes(), &mut self.cx.names);
-        (length == text.len() && kind != TokenKind::Stray).then_some(Token { kind, symbol, painted: false, ..like })
+        (length == text.len() && kind != TokenKind::Stray).then_some(Token {
+            kind,
+            symbol,
+            painted: false,
+            ..like
+        })
     }
 }

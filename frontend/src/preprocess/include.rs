@@ -134,7 +134,10 @@ impl Preprocessor<'_, '_> {
         }
         let mut token = self.next_expanded()?;
         if token.kind == TokenKind::String {
-            return Ok(HeaderName { name: self.cx.names[token.symbol].trim_matches('"').to_owned(), quoted: true });
+            return Ok(HeaderName {
+                name: self.cx.names[token.symbol].trim_matches('"').to_owned(),
+                quoted: true,
+            });
         }
         let mut parts = Vec::new();
         let angled = token.symbol == sym::LESS;
@@ -151,7 +154,8 @@ impl Preprocessor<'_, '_> {
     /// Looks among the embedded headers, beside the including file, in the `-I` directories, then in the working one.
     fn find(&mut self, header: &HeaderName, loc: Loc) -> Checked<Option<(PathBuf, Arc<Text>)>> {
         let name = PathBuf::from(header.name.replace('\\', "/"));
-        let beside = self.current_directory().filter(|_| header.quoted).map(|directory| directory.join(&name));
+        let beside =
+            self.current_directory().filter(|_| header.quoted).map(|directory| directory.join(&name));
         if let Some(found) = beside.iter().chain([&name]).find_map(|path| self.includes.embedded(path)) {
             return Ok(Some(found));
         }
@@ -161,7 +165,10 @@ impl Preprocessor<'_, '_> {
                 Ok(None) => {}
                 Ok(Some(text)) => return Ok(Some((path, text))),
                 Err(error) => {
-                    return Err(self.cx.report.fatal(loc, format!("cannot read '{}': {error}", path.display())));
+                    return Err(self
+                        .cx
+                        .report
+                        .fatal(loc, format!("cannot read '{}': {error}", path.display())));
                 }
             }
         }

@@ -131,7 +131,9 @@ impl Preprocessor<'_, '_> {
             let token = self.next_expanded()?;
             match token.kind {
                 TokenKind::End => return Ok(token),
-                TokenKind::Identifier if token.symbol == sym::PRAGMA_OPERATOR => self.pragma_operator(token)?,
+                TokenKind::Identifier if token.symbol == sym::PRAGMA_OPERATOR => {
+                    self.pragma_operator(token)?
+                }
                 _ if self.output.tokens.len() == limits::TOKENS => {
                     return Err(self.cx.report.past_limit(token.loc, "the number of tokens", limits::TOKENS));
                 }
@@ -157,7 +159,11 @@ impl Preprocessor<'_, '_> {
     }
 
     fn too_much_source(&mut self, loc: Loc) -> crate::diagnostic::Reported {
-        self.cx.report.past_limit(loc, "the size of the source", format!("{} MiB", limits::SOURCE_BYTES >> 20))
+        self.cx.report.past_limit(
+            loc,
+            "the size of the source",
+            format!("{} MiB", limits::SOURCE_BYTES >> 20),
+        )
     }
 
     /// The tokens of a text that is not a file, then its end.

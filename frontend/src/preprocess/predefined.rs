@@ -38,7 +38,10 @@ impl Preprocessor<'_, '_> {
             }
         }
         let parameters = Some(parameters.len()).filter(|&count| count > 0);
-        Ok(MacroSlot::Defined { definition: Rc::new(Macro { parameters, variadic: false, body }), expanding: false })
+        Ok(MacroSlot::Defined {
+            definition: Rc::new(Macro { parameters, variadic: false, body }),
+            expanding: false,
+        })
     }
 }
 
