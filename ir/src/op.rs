@@ -244,6 +244,8 @@ pub enum Object {
     Argument(u16),
     /// The global buffer that [`crate::printf`] fills.
     PrintfBuffer,
+    /// A word of local memory for the optimizer's own use.
+    LocalScratch,
 }
 
 /// What is known about one side of a memory operation.

@@ -98,6 +98,8 @@ pub struct Target {
     pub explicit_local_layout: bool,
     /// The driver ends loops after a fixed number of turns, so kernels must detect that.
     pub loop_cap: bool,
+    /// How many work-items a sub-group has at least.
+    pub sub_group_width: u32,
     pub push_constant_bytes: u32,
     /// How many storage buffers a kernel may bind. Further arguments go by address.
     pub storage_buffers: u32,
@@ -115,6 +117,7 @@ impl Target {
         round_to_even_mode: PerFloat::NONE,
         explicit_local_layout: false,
         loop_cap: true,
+        sub_group_width: 1,
         push_constant_bytes: 128,
         storage_buffers: 32,
     };

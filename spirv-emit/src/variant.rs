@@ -33,6 +33,7 @@ impl Context<'_> {
     pub fn space_of(&self, object: Object) -> Space {
         match object {
             Object::Slot(_) => Space::Private,
+            Object::LocalScratch => Space::Local,
             Object::Global(id) if self.program.globals[id].space == Space::Local => Space::Local,
             Object::Argument(index) if matches!(self.argument_kind(index), ArgumentKind::Local { .. }) => {
                 Space::Local
@@ -82,6 +83,9 @@ impl<'a> Variant<'a> {
     pub fn new(mut function: Function, context: Context<'a>) -> Result<Self, Error> {
         let mut inputs = Inputs::default();
         specialize(&mut function, &context, &mut inputs);
+        if opt::keep_lock_step(&mut function, &context, context.target.sub_group_width) {
+            opt::simplify(&mut function, context.program);
+        }
         opt::merge_accesses(&mut function, &context);
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);

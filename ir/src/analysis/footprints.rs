@@ -48,10 +48,9 @@ impl<'a> Footprints<'a> {
         Self { objects, origins, alignments, bases: FxHashMap::default() }
     }
 
-    /// `None` unless `inst` is a load or store that is not volatile.
+    /// `None` unless `inst` is a load or store.
     pub fn of(&mut self, function: &Function, inst: &InstData) -> Option<Footprint> {
-        let (access, lane, lanes) =
-            function.as_load_or_store(inst).filter(|(access, ..)| !access.volatile)?;
+        let (access, lane, lanes) = function.as_load_or_store(inst)?;
         let pointer = inst.args[0];
         let (mut root, mut start) = function.split_pointer(pointer);
         let mut sum = Sum { terms: SmallVec::new(), constant: start as i32 };

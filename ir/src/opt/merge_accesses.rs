@@ -73,7 +73,8 @@ fn find_groups(function: &Function, insts: &[Inst], footprints: &mut Footprints)
     let (mut open, mut closed) = (Vec::<Group>::new(), Vec::new());
     for &inst in insts {
         let data = &function.insts[inst];
-        let Some(footprint) = footprints.of(function, data) else {
+        let Some(footprint) = footprints.of(function, data).filter(|footprint| !footprint.access.volatile)
+        else {
             if data.op.has_effect() || matches!(data.op, Op::Image(_)) && !data.op.is_pure() {
                 closed.append(&mut open);
             }

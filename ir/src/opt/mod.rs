@@ -6,6 +6,7 @@ mod copy_region;
 mod dead_code;
 mod entry;
 mod inline;
+mod lock_step;
 mod merge_accesses;
 mod program;
 mod promote;
@@ -18,6 +19,7 @@ mod unroll;
 
 pub use contract::contract;
 pub use dead_code::remove_dead_code;
+pub use lock_step::keep_lock_step;
 pub use merge_accesses::merge_accesses;
 pub use program::{MAX_INSTRUCTIONS, Optimizer};
 pub use promote::promote_slots;

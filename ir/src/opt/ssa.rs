@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
-use crate::{Block, Function, Op, Value, Variable};
+use crate::{Block, Builder, Editor, Function, Op, Value, Variable};
 
 pub fn build_ssa(function: &mut Function) {
     if function.variables.is_empty() {
@@ -21,6 +21,41 @@ pub fn build_ssa(function: &mut Function) {
     rename(function, &cfg, &merged);
     function.variables.clear();
     function.resolve_aliases();
+}
+
+/// The reverse, for a pass that is about to change which definitions reach a use: where
+/// `crosses(defining block, using block)` holds, the use reads a variable that the definition sets.
+pub(super) fn pass_in_variables(function: &mut Function, crosses: impl Fn(Block, Block) -> bool) {
+    let cfg = Cfg::new(function);
+    let mut homes = SecondaryMap::<Value, Option<Block>>::new();
+    let mut variables = SecondaryMap::<Value, Option<Variable>>::new();
+    let mut b = Builder::at(function, Function::ENTRY);
+    for &block in cfg.order() {
+        let data = &b.function().blocks[block];
+        let results = data.insts.iter().flat_map(|&inst| b.function().insts[inst].results());
+        data.params.iter().copied().chain(results).for_each(|value| homes[value] = Some(block));
+        let mut read = |b: &mut Editor, value: &mut Value| {
+            let Some(home) = homes[*value].filter(|&home| crosses(home, block)) else { return };
+            let variable = *variables[*value].get_or_insert_with(|| {
+                let variable = b.add_variable(b.type_of(*value));
+                b.switch_to(home);
+                b.set(variable, *value);
+                b.switch_to(block);
+                variable
+            });
+            *value = b.get(variable);
+        };
+        b.switch_to(block);
+        for inst in std::mem::take(&mut b.function_mut().blocks[block].insts) {
+            let mut args = std::mem::take(&mut b.function_mut().insts[inst].args);
+            args.iter_mut().for_each(|arg| read(&mut b, arg));
+            b.function_mut().insts[inst].args = args;
+            b.append(inst);
+        }
+        let mut exit = std::mem::take(&mut b.function_mut().blocks[block].exit);
+        exit.values_mut().for_each(|arg| read(&mut b, arg));
+        b.end(exit);
+    }
 }
 
 /// For each block, the variables that need a parameter there.

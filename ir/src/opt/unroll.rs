@@ -8,11 +8,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::copy_region::{LooseEdge, Region};
-use super::ssa::build_ssa;
+use super::ssa::{build_ssa, pass_in_variables};
 use crate::analysis::{Cfg, Loop, LoopId, Loops, Origins};
-use crate::{
-    Block, Builder, Definition, ExitKind, Function, Object, Op, Unroll, Value, Variable, fold::fold,
-};
+use crate::{Block, Builder, ExitKind, Function, Object, Op, Unroll, Value, fold::fold};
 
 /// The most instructions that a loop may grow to: when asked, for the sake of a private array, and otherwise.
 const ASKED_BUDGET: usize = 200_000;
@@ -55,7 +53,14 @@ pub fn unroll_loops(function: &mut Function) -> bool {
     if chosen.is_empty() {
         return false;
     }
-    pass_results_in_variables(function, &cfg, chosen.iter().map(|&(id, _)| &loops.all[id]));
+    // Each copy of a loop will have its own values, so code after the loop reads them from variables.
+    let mut unrolled = SecondaryMap::<Block, Option<LoopId>>::new();
+    for &(id, _) in &chosen {
+        loops.all[id].blocks.iter().for_each(|&block| unrolled[block] = Some(id));
+    }
+    pass_in_variables(function, |defined_in, used_in| {
+        unrolled[defined_in].is_some() && unrolled[defined_in] != unrolled[used_in]
+    });
     let mut source = function.clone();
     // Later loops go first: an earlier one's exit may be the edge that enters them.
     chosen.sort_by_key(|&(id, _)| std::cmp::Reverse(cfg.position(loops.all[id].header)));
@@ -186,53 +191,4 @@ fn evaluate(
     };
     known.insert(value, bits);
     bits
-}
-
-/// Makes code after each loop read the loop's values from variables, since each copy will have its own.
-pub(super) fn pass_results_in_variables<'a>(
-    function: &mut Function,
-    cfg: &Cfg,
-    loops: impl Iterator<Item = &'a Loop>,
-) {
-    let mut header_of = SecondaryMap::<Block, Option<Block>>::new();
-    let mut home = FxHashMap::default();
-    for Loop { header, blocks, .. } in loops {
-        for &block in blocks {
-            header_of[block] = Some(*header);
-            let data = &function.blocks[block];
-            let results = data.insts.iter().flat_map(|&inst| function.insts[inst].results());
-            home.extend(data.params.iter().copied().chain(results).map(|value| (value, block)));
-        }
-    }
-    let mut variables = FxHashMap::<Value, Variable>::default();
-    let mut sets = Vec::new();
-    let mut b = Builder::at(function, Function::ENTRY);
-    for &block in cfg.order() {
-        b.switch_to(block);
-        let mut read = |b: &mut crate::Editor, value: &mut Value| {
-            if let Some(&defined_in) = home.get(value).filter(|&&other| header_of[other] != header_of[block])
-            {
-                let variable = *variables.entry(*value).or_insert_with(|| {
-                    let variable = b.add_variable(b.type_of(*value));
-                    sets.push((defined_in, variable, *value));
-                    variable
-                });
-                *value = b.get(variable);
-            }
-        };
-        for inst in std::mem::take(&mut b.function_mut().blocks[block].insts) {
-            let mut args = std::mem::take(&mut b.function_mut().insts[inst].args);
-            args.iter_mut().for_each(|arg| read(&mut b, arg));
-            b.function_mut().insts[inst].args = args;
-            b.append(inst);
-        }
-        let mut exit = std::mem::take(&mut b.function_mut().blocks[block].exit);
-        exit.values_mut().for_each(|arg| read(&mut b, arg));
-        b.end(exit);
-    }
-    for (block, variable, value) in sets {
-        debug_assert!(!matches!(b.function().definition(value), Definition::Alias(_)));
-        b.switch_to(block);
-        b.set(variable, value);
-    }
 }

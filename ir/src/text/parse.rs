@@ -152,6 +152,7 @@ fn operation(text: &str) -> Option<Op> {
         ["global", index] => Op::Address(Object::Global(GlobalId::from_u32(word(index)?))),
         ["argument", index] => Op::Address(Object::Argument(word(index)?)),
         ["printf_buffer"] => Op::Address(Object::PrintfBuffer),
+        ["local_scratch"] => Op::Address(Object::LocalScratch),
         ["ptradd"] => Op::PtrAdd,
         ["in_space", space] => Op::InSpace(word(space)?),
         ["load", from] => Op::Load(access(from)?),

@@ -26,6 +26,7 @@ impl Display for Op {
             Op::Address(Object::Global(global)) => write!(f, "global.{}", global.as_u32()),
             Op::Address(Object::Argument(index)) => write!(f, "argument.{index}"),
             Op::Address(Object::PrintfBuffer) => write!(f, "printf_buffer"),
+            Op::Address(Object::LocalScratch) => write!(f, "local_scratch"),
             Op::PtrAdd => write!(f, "ptradd"),
             Op::InSpace(space) => write!(f, "in_space.{space}"),
             Op::Load(access) => write!(f, "load.{access}"),

@@ -344,11 +344,11 @@ impl<'a> Variable<'a> {
         let (name, bytes, align) = match object {
             Object::Slot(slot) => {
                 let slot = &function.slots[slot];
-                (&slot.name, Some(slot.bytes), slot.align)
+                (&*slot.name, Some(slot.bytes), slot.align)
             }
             Object::Global(id) => {
                 let global = &context.program.globals[id];
-                (&global.name, Some(global.bytes), global.align)
+                (&*global.name, Some(global.bytes), global.align)
             }
             Object::Argument(index) => {
                 let argument = &context.signature.arguments[usize::from(index)];
@@ -358,11 +358,12 @@ impl<'a> Variable<'a> {
                     None
                 };
                 (
-                    &argument.name,
+                    &*argument.name,
                     bytes,
                     if let ArgumentKind::Local { align } = argument.kind { align } else { 1 },
                 )
             }
+            Object::LocalScratch => ("scratch", Some(4), 4),
             Object::PrintfBuffer => unreachable!("the printf buffer is global"),
         };
         Self { object, name, bytes, align }
