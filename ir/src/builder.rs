@@ -67,6 +67,8 @@ impl Editor<'_> {
         blocks: &[Block],
         mut replace: impl FnMut(&mut Self, Inst, &crate::InstData) -> Option<Values>,
     ) {
+        // What was built before may now lie ahead of the instruction at hand.
+        self.numbering = Numbering::default();
         let mut replacements = Vec::new();
         for &block in blocks {
             self.block = block;
