@@ -121,12 +121,6 @@ impl Span<'_> {
     pub fn address(self) -> u64 {
         self.buffer.address + self.offset
     }
-
-    pub fn overlaps(self, other: Span) -> bool {
-        Arc::ptr_eq(self.buffer, other.buffer)
-            && self.offset < other.offset + other.size
-            && other.offset < self.offset + self.size
-    }
 }
 
 impl Drop for Buffer {

@@ -69,7 +69,6 @@ impl ImageKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ChannelOrder {
     R,
     Rg,
@@ -78,7 +77,6 @@ pub enum ChannelOrder {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ChannelType {
     Snorm8,
     Snorm16,

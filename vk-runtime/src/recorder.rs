@@ -6,6 +6,7 @@
 use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use ash::vk;
 use parking_lot::MutexGuard;
@@ -53,6 +54,8 @@ pub(crate) struct Recording {
     /// The stages of the commands since the last barrier.
     stages: vk::PipelineStageFlags,
     commands: u32,
+    /// How long the open batch is expected to run.
+    time: Duration,
     /// The open batch writes memory that the host may read.
     host_reads: bool,
     pipeline: vk::Pipeline,
@@ -82,7 +85,7 @@ impl<'a> Recorder<'a> {
         if std::mem::take(&mut state.host_reads) {
             self.memory_barrier(batch.commands, WORK_STAGES, vk::PipelineStageFlags::HOST);
         }
-        self.state.commands = 0;
+        (self.state.commands, self.state.time) = (0, Duration::ZERO);
         self.state.pipeline = vk::Pipeline::null();
         self.stream.submit(batch)
     }
@@ -99,6 +102,15 @@ impl<'a> Recorder<'a> {
                 return self.submit();
             }
         }
+        Ok(())
+    }
+
+    /// Announces a command that takes `time`, and starts a new batch if the open one would then run past `limit`.
+    pub fn reserve_time(&mut self, time: Duration, limit: Duration) -> Result<()> {
+        if self.state.time + time > limit {
+            self.submit()?;
+        }
+        self.state.time += time;
         Ok(())
     }
 

@@ -11,9 +11,10 @@ use ash::vk;
 use parking_lot::Mutex;
 
 use crate::batch::{Batch, DeviceClock};
+use crate::buffer::PADDING;
 use crate::recorder::Recording;
 use crate::transfer::{Readback, Slabs};
-use crate::{Adapter, Device, DeviceKind, Error, Recorder, Result, clock_ns};
+use crate::{Adapter, Buffer, Device, DeviceKind, Error, Memory, Recorder, Result, Span, clock_ns};
 
 /// Names a batch, and with it all the work before. The default names none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +44,7 @@ pub struct Stream {
     submitted: AtomicU64,
     retired: AtomicU64,
     failure: OnceLock<Error>,
+    placeholder: OnceLock<Arc<Buffer>>,
     queue: vk::Queue,
     timeline: vk::Semaphore,
     device: Arc<Device>,
@@ -66,6 +68,7 @@ impl Stream {
             submitted: AtomicU64::new(0),
             retired: AtomicU64::new(0),
             failure: OnceLock::new(),
+            placeholder: OnceLock::new(),
             queue,
             timeline,
             device,
@@ -74,6 +77,15 @@ impl Stream {
 
     pub fn device(&self) -> &Arc<Device> {
         &self.device
+    }
+
+    /// A few bytes for a descriptor that must be valid but is not to be used.
+    pub fn placeholder(&self) -> Result<Span<'_>> {
+        if let Some(buffer) = self.placeholder.get() {
+            return Ok(buffer.whole());
+        }
+        let buffer = Buffer::new(&self.device, PADDING, Memory::Device)?;
+        Ok(self.placeholder.get_or_init(|| buffer).whole())
     }
 
     /// Locks the stream for recording. Do not wait on the stream while the recorder lives.
@@ -105,6 +117,14 @@ impl Stream {
         self.check()?;
         self.retire()?;
         Ok(self.is_retired(ticket))
+    }
+
+    /// As [`Stream::is_done`], but it submits the work, so that asking again comes to an end.
+    pub fn poll(&self, ticket: Ticket) -> Result<bool> {
+        if !self.is_retired(ticket) {
+            self.flush(ticket)?;
+        }
+        self.is_done(ticket)
     }
 
     pub fn wait(&self, ticket: Ticket) -> Result<()> {

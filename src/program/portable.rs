@@ -1,0 +1,54 @@
+//! Compiling with no device, to one module that has every kernel and serves any launch.
+
+use std::sync::Arc;
+
+use clport_ir::Target;
+use clport_spirv_emit::Compiler;
+
+use super::{Source, link};
+use crate::{BuildOptions, Result, threads};
+
+/// A program built for a [`Target`] and not for a device.
+pub struct Portable {
+    compiler: Compiler,
+    log: String,
+}
+
+impl Portable {
+    pub fn build(source: impl Into<Source>, options: &BuildOptions, target: Target) -> Result<Self> {
+        let source = source.into();
+        threads::compiling(|| {
+            let compiled = source.compile(options, target.features, true)?;
+            let log = compiled.diagnostics.to_string();
+            Ok(Self { compiler: Compiler::new(Arc::new(link([compiled.module], &log)?), target), log })
+        })
+    }
+
+    /// The compiler's warnings.
+    pub fn log(&self) -> &str {
+        &self.log
+    }
+
+    /// The module, with the reflection that says how to bind it.
+    pub fn spirv(&self) -> Result<Vec<u32>> {
+        threads::compiling(|| Ok(self.compiler.export()?))
+    }
+
+    /// The optimized IR of every kernel.
+    pub fn ir_text(&self) -> Result<String> {
+        threads::compiling(|| Ok(self.compiler.ir_text()?))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Exported {
+    pub spirv: Vec<u32>,
+    /// The compiler's warnings.
+    pub log: String,
+}
+
+/// The module that `clport compile` writes, for any Vulkan 1.2 device that has the features which its kernels use.
+pub fn export(source: impl Into<Source>, options: &str) -> Result<Exported> {
+    let program = Portable::build(source, &BuildOptions::parse(options)?, Target::CONSERVATIVE)?;
+    Ok(Exported { spirv: program.spirv()?, log: program.log })
+}

@@ -1,0 +1,124 @@
+//! The threads that the library starts, and what becomes of them when the process exits.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Once, Weak};
+use std::thread::Builder;
+use std::time::Duration;
+
+use clport_vk_runtime::Stream;
+use parking_lot::{Condvar, Mutex};
+
+use crate::{Error, Result};
+
+/// Compilers recurse, and the host's thread may have a small stack. Pages that are never touched cost nothing.
+const COMPILER_STACK_BYTES: usize = 256 << 20;
+const MAX_BACKGROUND_JOBS: usize = 4;
+/// How long an exiting process waits for each thing that is still inside a driver.
+const EXIT_PATIENCE: Duration = Duration::from_secs(10);
+
+struct Background {
+    running: usize,
+    exiting: bool,
+    /// Devices whose work runs on threads of this process.
+    cpu_streams: Vec<Weak<Stream>>,
+}
+
+static BACKGROUND: Mutex<Background> =
+    Mutex::new(Background { running: 0, exiting: false, cpu_streams: Vec::new() });
+static JOB_ENDED: Condvar = Condvar::new();
+
+thread_local! {
+    static HAS_COMPILER_STACK: Cell<bool> = const { Cell::new(false) };
+}
+
+fn compiler_thread() -> Builder {
+    Builder::new().name("clport-compiler".into()).stack_size(COMPILER_STACK_BYTES)
+}
+
+/// Runs `work`, and turns its panic into an error.
+pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Internal(message.unwrap_or("a panic").to_owned()))
+    })
+}
+
+/// Runs `work` on a large stack, and turns its panic into an error.
+pub(crate) fn compiling<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if HAS_COMPILER_STACK.get() {
+        return contained(work);
+    }
+    std::thread::scope(|scope| {
+        let thread = compiler_thread().spawn_scoped(scope, || {
+            HAS_COMPILER_STACK.set(true);
+            contained(work)
+        });
+        thread.map_err(|_| Error::OutOfMemory)?.join().expect("the thread contains its panics")
+    })
+}
+
+/// Starts a job that nothing depends on, unless enough are running or the process is exiting. Tells whether it did.
+pub(crate) fn in_background(job: impl FnOnce() -> Result<()> + Send + 'static) -> bool {
+    watch_exit();
+    let mut background = BACKGROUND.lock();
+    if background.exiting || background.running == MAX_BACKGROUND_JOBS {
+        return false;
+    }
+    let started = compiler_thread().spawn(|| {
+        HAS_COMPILER_STACK.set(true);
+        // Whoever needs the job's result does the work again, and meets the error then.
+        let _ = contained(job);
+        BACKGROUND.lock().running -= 1;
+        JOB_ENDED.notify_all();
+    });
+    background.running += usize::from(started.is_ok());
+    started.is_ok()
+}
+
+/// Makes an exiting process wait for the work on a CPU device.
+pub(crate) fn finish_at_exit(stream: &Arc<Stream>) {
+    watch_exit();
+    let streams = &mut BACKGROUND.lock().cpu_streams;
+    streams.retain(|stream| stream.strong_count() > 0);
+    streams.push(Arc::downgrade(stream));
+}
+
+/// A driver's static destructors crash threads that are still inside it. This handler is registered after the driver
+/// is loaded, so it runs before them.
+fn watch_exit() {
+    extern "C" fn settle() {
+        let mut background = BACKGROUND.lock();
+        background.exiting = true;
+        JOB_ENDED.wait_while_for(&mut background, |background| background.running > 0, EXIT_PATIENCE);
+        for stream in background.cpu_streams.iter().filter_map(Weak::upgrade) {
+            stream.quiesce(EXIT_PATIENCE);
+            // Its last handle may have gone meanwhile, and this is no time to destroy a device.
+            std::mem::forget(stream);
+        }
+    }
+    static REGISTERED: Once = Once::new();
+    // SAFETY: the handler takes nothing and does not unwind.
+    REGISTERED.call_once(|| _ = unsafe { libc::atexit(settle) });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_in_the_compiler_is_an_error() {
+        let pass = 7;
+        assert_eq!(compiling::<()>(|| panic!("pass {pass}")), Err(Error::Internal("pass 7".into())));
+    }
+
+    #[test]
+    fn the_compiler_can_recurse_deeply() {
+        fn depth(levels: usize) -> usize {
+            let frame = std::hint::black_box([1u8; 4096]);
+            if levels == 0 { 0 } else { depth(levels - 1) + usize::from(frame[levels % 4096]) }
+        }
+        assert_eq!(compiling(|| Ok(depth(4000))), Ok(4000));
+    }
+}
