@@ -224,7 +224,9 @@ impl<'t> Checker<'_, '_, 't> {
                 test
             }
             Some(_) => {
-                return Err(self.error(loc, format!("a '{}' cannot choose between values of '{ty}'", test.ty)));
+                return Err(
+                    self.error(loc, format!("a '{}' cannot choose between values of '{ty}'", test.ty))
+                );
             }
         };
         match test.literal() {

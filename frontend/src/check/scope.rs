@@ -83,11 +83,18 @@ impl<'t> Checker<'_, '_, 't> {
     #[inline]
     pub fn lookup(&mut self, name: Symbol) -> Binding<'t> {
         if let Binding::Unknown = self.scopes.names[name].meaning {
-            let ty = predeclared_type(self.spelling(name), self.cx.is_cl2());
-            self.scopes.names[name].meaning =
-                ty.map_or(Binding::Undeclared, |ty| Binding::Typedef(self.arena.alloc(ty)));
+            self.scopes.names[name].meaning = self.predeclared(name);
         }
         self.scopes.names[name].meaning
+    }
+
+    fn predeclared(&self, name: Symbol) -> Binding<'t> {
+        let (text, is_cl2) = (self.spelling(name), self.cx.is_cl2());
+        if is_cl2 && let Some(Ok(value)) = clport_builtins::enumerator(text).map(str::parse) {
+            return Binding::Enumerator(self.literal(value, Scalar::UInt, Loc::default()));
+        }
+        predeclared_type(text, is_cl2)
+            .map_or(Binding::Undeclared, |ty| Binding::Typedef(self.arena.alloc(ty)))
     }
 
     /// The meaning that the innermost scope gives `name`, and where it does so.

@@ -11,9 +11,8 @@ use crate::lexer::TokenKind;
 use crate::options::LanguageVersion;
 use crate::symbol::{Symbol, sym};
 
-/// The body of `__kernel_exec`, whose two parameters are spelled `X` and `T`.
-const KERNEL_EXEC: &str =
-    "__kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))";
+/// In the bodies below, these stand for the first and the second parameter.
+const PARAMETERS: [&str; 2] = ["$1", "$2"];
 
 impl Preprocessor<'_, '_> {
     pub(super) fn is_predefined(&self, name: Symbol) -> bool {
@@ -31,13 +30,13 @@ impl Preprocessor<'_, '_> {
         let Some(text) = body(&self.cx.names[name], self.cx) else { return Ok(MacroSlot::Undefined) };
         let mut body = self.tokenize("<predefined macro>", text.as_bytes())?;
         body.pop();
-        let parameters: &[&str] = if text == KERNEL_EXEC { &["X", "T"] } else { &[] };
+        let mut parameters = None;
         for token in &mut body {
-            if let Some(index) = parameters.iter().position(|name| **name == self.cx.names[token.symbol]) {
+            if let Some(index) = PARAMETERS.iter().position(|name| **name == self.cx.names[token.symbol]) {
                 (token.kind, token.symbol) = (TokenKind::Parameter, Symbol(index as u32));
+                parameters = parameters.max(Some(index + 1));
             }
         }
-        let parameters = Some(parameters.len()).filter(|&count| count > 0);
         Ok(MacroSlot::Defined {
             definition: Rc::new(Macro { parameters, variadic: false, body }),
             expanding: false,
@@ -62,7 +61,11 @@ fn body(name: &str, cx: &Context) -> Option<Cow<'static, str>> {
         "__DATE__" => "\"Jan  1 1970\"",
         "__TIME__" => "\"00:00:00\"",
         "NULL" => "((void*)0)",
-        "kernel_exec" | "__kernel_exec" => KERNEL_EXEC,
+        "kernel_exec" | "__kernel_exec" => {
+            "__kernel __attribute__((work_group_size_hint($1, 1, 1))) __attribute__((vec_type_hint($2)))"
+        }
+        "ATOMIC_VAR_INIT" if cx.is_cl2() => "($1)",
+        "ATOMIC_FLAG_INIT" if cx.is_cl2() => "0",
         _ if name.starts_with("cl_") && features.extensions().any(|extension| extension == name) => "1",
         _ if name.starts_with("__opencl_c_")
             && options.language == LanguageVersion::Cl30
