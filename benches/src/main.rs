@@ -10,9 +10,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use clport_bench::{Bench, SMALL_PROGRAM_FLAG, Scale, Suite};
+use clport_host::Platform;
 
 use report::Table;
-use worker::{Platform, Worker};
+use worker::Worker;
 
 /// Times and checks the same OpenCL programs on several platforms
 #[derive(Parser)]

@@ -2,50 +2,20 @@
 //!
 //! The worker is this executable again. It reads names of cases and answers each with a marked line of JSON.
 
-use std::fmt;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
-use std::str::FromStr;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clport_bench::{Timing, cache_settings};
+use clport_host::Platform;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 /// Tells replies from whatever a driver prints.
 const REPLY: &str = "clport-bench reply: ";
-
-/// A platform library and the environment to run it in.
-#[derive(Clone)]
-pub struct Platform {
-    pub library: String,
-    settings: Vec<(String, String)>,
-}
-
-impl FromStr for Platform {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let mut parts = text.split(',');
-        let library = parts.next().unwrap_or_default().to_owned();
-        let settings = parts.map(|part| {
-            let (name, value) =
-                part.split_once('=').with_context(|| format!("{part} is not VARIABLE=VALUE"))?;
-            Ok((name.to_owned(), value.to_owned()))
-        });
-        Ok(Self { library, settings: settings.collect::<Result<_>>()? })
-    }
-}
-
-impl fmt::Display for Platform {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.library)?;
-        self.settings.iter().try_for_each(|(name, value)| write!(f, ",{name}={value}"))
-    }
-}
 
 /// Sends a worker's answer to the process that started it.
 pub fn reply(answer: Result<impl Serialize>) -> Result<()> {

@@ -25,6 +25,7 @@ macro_rules! create {
 
 mod device;
 mod memory;
+mod platform;
 mod program;
 
 use std::ffi::c_void;
@@ -34,6 +35,7 @@ use opencl_sys::{CL_SUCCESS, cl_int};
 
 pub use device::Device;
 pub use memory::{Buffer, Image};
+pub use platform::Platform;
 pub use program::{Argument, Kernel, Local, Program};
 
 fn entry<F>(function: Option<F>, name: &str) -> Result<F> {

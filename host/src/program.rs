@@ -45,6 +45,12 @@ impl<T: Pod, const N: usize> Argument for [T; N] {
     }
 }
 
+impl Argument for Vec<u8> {
+    fn raw(&self) -> (usize, *const u8) {
+        (self.len(), self.as_ptr())
+    }
+}
+
 impl Argument for Local {
     fn raw(&self) -> (usize, *const u8) {
         (self.0, null())
