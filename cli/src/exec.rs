@@ -1,0 +1,63 @@
+//! `clport exec`: runs a program with clport as its only OpenCL platform.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+#[derive(Args)]
+pub struct Options {
+    /// End with a table of build, transfer and kernel times
+    #[arg(long)]
+    profile: bool,
+    /// Save each program's source, options and SPIR-V in this folder
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    command: Vec<OsString>,
+}
+
+pub fn exec(options: &Options) -> Result<()> {
+    // The platform could only tell the program that it has no device; here the user can be told why.
+    clport::Adapter::all()?;
+    let library = platform_library()?;
+    let mut command = Command::new(&options.command[0]);
+    command.args(&options.command[1..]);
+    // ocl-icd takes the first variable as the one library to load. Khronos's loader takes the second, and
+    // finds no other platforms in the first, which is no folder.
+    command.env("OCL_ICD_VENDORS", &library).env("OCL_ICD_FILENAMES", &library);
+    if options.profile {
+        command.env("CLPORT_PROFILE", "1");
+    }
+    if let Some(folder) = &options.dump {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        command.env("CLPORT_DUMP", std::path::absolute(folder)?);
+    }
+    Err(become_program(command)).with_context(|| format!("cannot run {}", options.command[0].display()))
+}
+
+fn platform_library() -> Result<PathBuf> {
+    let library = std::env::current_exe()?.with_file_name(format!("{DLL_PREFIX}clport_opencl{DLL_SUFFIX}"));
+    ensure!(
+        library.is_file(),
+        "the platform library {} is missing; build it with `cargo build --release --workspace`, \
+         and keep it beside the command",
+        library.display()
+    );
+    Ok(library)
+}
+
+/// Replaces this process, so that signals and the exit status are the program's own. Returns only on failure.
+#[cfg(unix)]
+fn become_program(mut command: Command) -> std::io::Error {
+    std::os::unix::process::CommandExt::exec(&mut command)
+}
+
+#[cfg(not(unix))]
+fn become_program(mut command: Command) -> std::io::Error {
+    command.status().map_or_else(|error| error, |status| std::process::exit(status.code().unwrap_or(1)))
+}
