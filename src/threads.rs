@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Once, Weak};
+use std::sync::{Arc, Weak};
 use std::thread::Builder;
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use parking_lot::{Condvar, Mutex};
 use crate::{Error, Result};
 
 /// Compilers recurse, and the host's thread may have a small stack. Pages that are never touched cost nothing.
-const COMPILER_STACK_BYTES: usize = 256 << 20;
+const COMPILER_STACK_BYTES: usize = clport_frontend::STACK_BYTES;
 const MAX_BACKGROUND_JOBS: usize = 4;
 /// How long an exiting process waits for each thing that is still inside a driver.
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
@@ -85,12 +85,34 @@ pub(crate) fn finish_at_exit(stream: &Arc<Stream>) {
     streams.push(Arc::downgrade(stream));
 }
 
-/// A driver's static destructors crash threads that are still inside it. This handler is registered after the driver
-/// is loaded, so it runs before them.
-fn watch_exit() {
+/// A driver's static destructors crash threads that are still inside it, so `settle` must run before them.
+///
+/// Exit handlers run in reverse, and drivers register theirs at any time. But `exit` first destroys the calling
+/// thread's own variables, and a handler registered from there is the last.
+pub(crate) fn watch_exit() {
+    struct Sentinel;
+    impl Drop for Sentinel {
+        fn drop(&mut self) {
+            register_settle();
+        }
+    }
+    thread_local! {
+        static SENTINEL: Sentinel = {
+            // For when another thread calls `exit`.
+            register_settle();
+            Sentinel
+        };
+    }
+    // It is gone already if an exit handler is calling.
+    let _ = SENTINEL.try_with(|_| {});
+}
+
+fn register_settle() {
     extern "C" fn settle() {
         let mut background = BACKGROUND.lock();
-        background.exiting = true;
+        if std::mem::replace(&mut background.exiting, true) {
+            return;
+        }
         JOB_ENDED.wait_while_for(&mut background, |background| background.running > 0, EXIT_PATIENCE);
         for stream in background.cpu_streams.iter().filter_map(Weak::upgrade) {
             stream.quiesce(EXIT_PATIENCE);
@@ -98,9 +120,8 @@ fn watch_exit() {
             std::mem::forget(stream);
         }
     }
-    static REGISTERED: Once = Once::new();
     // SAFETY: the handler takes nothing and does not unwind.
-    REGISTERED.call_once(|| _ = unsafe { libc::atexit(settle) });
+    unsafe { libc::atexit(settle) };
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ use recipe::Traits;
 pub(crate) use variants::{Variant, Variants};
 
 use crate::memory::Touch;
-use crate::{Access, Error, Result};
+use crate::{Access, Error, Result, threads};
 
 /// A launch of this many work-items outweighs a submission.
 const LENGTHY_ITEMS: usize = 1 << 18;
@@ -98,6 +98,7 @@ impl<'a> Launch<'a> {
 
     /// Hands the launch to the device, and tells whether it outweighs a submission.
     pub fn record(&self) -> Result<bool> {
+        threads::watch_exit();
         let feedback = Feedback::new(self)?;
         let bindings = Bindings::new(self, &feedback)?;
         slicing::dispatch_all(self, |groups| bindings.dispatch(groups))?;
