@@ -10,6 +10,7 @@ use crate::cache::Key;
 use crate::{Error, Result, Settings, dump};
 
 /// OpenCL C text with the name that messages call it by. It is bytes, since old comments are often not UTF-8.
+#[derive(Clone)]
 pub struct Source {
     name: String,
     text: Vec<u8>,
