@@ -6,8 +6,7 @@ pub const HELP: &str = "OpenCL build options, such as -DNAME=VALUE, -I DIR, -Wer
                         may stand anywhere after the subcommand.";
 
 /// Splits a command line into the command's own words and the build options of `compile` and `run`.
-pub fn separate(words: impl Iterator<Item = OsString>) -> (Vec<OsString>, Vec<String>) {
-    let mut words = words;
+pub fn separate(mut words: impl Iterator<Item = OsString>) -> (Vec<OsString>, Vec<String>) {
     let mut own: Vec<OsString> = words.by_ref().take(2).collect();
     let mut build = Vec::new();
     if own.get(1).is_some_and(|subcommand| subcommand == "compile" || subcommand == "run") {
@@ -18,6 +17,8 @@ pub fn separate(words: impl Iterator<Item = OsString>) -> (Vec<OsString>, Vec<St
                     build.push(option.to_owned());
                     build.extend(words.next().map(|value| value.to_string_lossy().into_owned()));
                 }
+                // The space keeps clap from taking a negative number, or a list of them, for an option.
+                Some(number) if is_negative_number(number) => own.push(format!(" {number}").into()),
                 Some(option) if is_build_option(option) => build.push(option.to_owned()),
                 _ => own.push(word),
             }
@@ -31,11 +32,13 @@ pub fn separate(words: impl Iterator<Item = OsString>) -> (Vec<OsString>, Vec<St
 fn is_build_option(word: &str) -> bool {
     word.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() && c != 'o'))
         && word != "-h"
-        && !is_negative_number(word)
 }
 
 fn is_negative_number(word: &str) -> bool {
-    word.split(',').all(|lane| lane.parse::<f64>().is_ok())
+    word.strip_prefix('-').is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+            || matches!(rest.split(',').next(), Some("inf"))
+    })
 }
 
 /// The option string that means what `words` do.

@@ -17,6 +17,8 @@ const BODIES: usize = 2048;
 const GROUP: usize = 128;
 const STEPS: usize = 150;
 const DT: f32 = 1.0 / 64.0;
+/// What rounding each of 2,048 float additions could do to a velocity beside a core, where the pull is 100.
+const TOLERANCE: f64 = 2e-4;
 
 pub(crate) fn run(device: &Device) -> Result<Outcome> {
     let (bodies, velocities): (Vec<_>, Vec<_>) = (0..BODIES).map(initial_state).unzip();
@@ -36,7 +38,7 @@ pub(crate) fn run(device: &Device) -> Result<Outcome> {
 
     // Orbits are chaotic, so the CPU repeats one step, the last, and not the whole run.
     let error = step_error(&other[0].to_vec()?, &other[1].to_vec()?, &now[0].to_vec()?, &now[1].to_vec()?);
-    ensure!(error < 1e-5, "the last step differs from the CPU's by {error:.1e}");
+    ensure!(error < TOLERANCE, "the last step differs from the CPU's by {error:.1e}");
     let summary = format!(
         "{BODIES} bodies, {STEPS} steps in {seconds:.2} s; the last step is within {error:.1e} of the CPU's."
     );
