@@ -18,10 +18,11 @@ const NOMINAL_MEGAHERTZ: cl_uint = 1000;
 const NOMINAL_CACHE_LINE_BYTES: cl_uint = 64;
 const NOMINAL_CACHE_BYTES: cl_ulong = 1 << 20;
 
-// Constant memory is global memory, and arguments spill into a buffer, so larger values work too.
-// Programs size their data by these.
+// Constants and program-scope variables are in global memory, and arguments spill into a buffer,
+// so larger values work too. Programs size their data by these.
 const CONSTANT_BUFFER_BYTES: cl_ulong = 64 << 20;
 const CONSTANT_ARGUMENTS: cl_uint = 16;
+const GLOBAL_VARIABLE_BYTES: usize = 1 << 20;
 const ARGUMENT_BYTES: usize = 4096;
 
 pub struct Device {
@@ -63,6 +64,11 @@ impl Device {
         self.adapter.features().extensions().chain(platform::EXTENSIONS).collect()
     }
 
+    /// Takes the name of an optional feature of OpenCL C 3.0, without `__opencl_c_`.
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.adapter.features().language_features().any(|it| it.strip_prefix("__opencl_c_") == Some(name))
+    }
+
     fn float_config(&self, ty: clport::ir::Type) -> Result<cl_device_fp_config> {
         let denormals = if self.open()?.target().denormals.of(ty) { CL_FP_DENORM } else { 0 };
         Ok(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_FMA | denormals)
@@ -100,6 +106,7 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
         CL_DEVICE_EXTENSIONS_WITH_VERSION => query.list(&versioned(device.extensions(), EXTENSION_VERSION)),
         // This query names the last version whose every feature is present; the next one lists 3.0 as well.
         CL_DEVICE_OPENCL_C_VERSION => query.text("OpenCL C 1.2 clport"),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => query.value(make_version(1, 2, 0)),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => query.list(
             &[(1, 0), (1, 1), (1, 2), (3, 0)]
                 .map(|(major, minor)| name_version("OpenCL C", make_version(major, minor, 0))),
@@ -147,14 +154,6 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
         CL_DEVICE_HALF_FP_CONFIG => {
             query.value(if features.fp16 { device.float_config(Type::F16)? } else { 0 })
         }
-        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
-            query.value(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
-        }
-        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => query.value(
-            CL_DEVICE_ATOMIC_ORDER_RELAXED
-                | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
-                | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
-        ),
 
         CL_DEVICE_ADDRESS_BITS => query.value::<cl_uint>(64),
         CL_DEVICE_GLOBAL_MEM_SIZE => query.value::<cl_ulong>(limits.memory_bytes),
@@ -181,6 +180,37 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
         CL_DEVICE_MAX_WRITE_IMAGE_ARGS => query.value(images(|it| it.max_write_images) as cl_uint),
         CL_DEVICE_MAX_SAMPLERS => query.value(images(|it| it.max_samplers) as cl_uint),
 
+        _ => language_feature_info(device, name, query),
+    }
+}
+
+/// What follows from the compiler's list of optional features, and so cannot disagree with it.
+fn language_feature_info(device: &Device, name: cl_device_info, query: Query) -> Result<()> {
+    let has = |feature| device.has_feature(feature);
+    let bit = |feature, bit: cl_bitfield| if has(feature) { bit } else { 0 };
+    let atomics = || {
+        CL_DEVICE_ATOMIC_ORDER_RELAXED
+            | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+            | bit("atomic_order_acq_rel", CL_DEVICE_ATOMIC_ORDER_ACQ_REL)
+            | bit("atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST)
+            | bit("atomic_scope_device", CL_DEVICE_ATOMIC_SCOPE_DEVICE)
+    };
+    let limits = device.limits();
+    match name {
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => query.flag(has("generic_address_space")),
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
+            query.flag(has("work_group_collective_functions"))
+        }
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            query.value(if has("program_scope_global_variables") { GLOBAL_VARIABLE_BYTES } else { 0 })
+        }
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => {
+            query
+                .value(if has("subgroups") { limits.max_group_items / limits.subgroup_size } else { 0 }
+                    as cl_uint)
+        }
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => query.value(atomics()),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => query.value(atomics() | CL_DEVICE_ATOMIC_ORDER_ACQ_REL),
         _ => absent_feature_info(name, query),
     }
 }
@@ -192,9 +222,7 @@ fn absent_feature_info(name: cl_device_info, query: Query) -> Result<()> {
         | CL_DEVICE_LUID_VALID_KHR
         | CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => query.flag(false),
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => query.flag(false),
         CL_DEVICE_NODE_MASK_KHR
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
@@ -209,15 +237,11 @@ fn absent_feature_info(name: cl_device_info, query: Query) -> Result<()> {
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
         | CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
-        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS => query.value::<cl_uint>(0),
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => query.value::<cl_uint>(0),
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
         | CL_DEVICE_SVM_CAPABILITIES => query.value::<cl_bitfield>(0),
-        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
-            query.value::<usize>(0)
-        }
         CL_DEVICE_PARENT_DEVICE => query.no_handle(),
         CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => {
             query.value::<cl_device_partition_property>(0)

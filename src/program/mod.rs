@@ -144,6 +144,12 @@ impl Program {
         signatures.iter().map(|signature| &*signature.name).collect()
     }
 
+    /// The device memory that holds its program-scope variables, with its constants; 0 if it has no variables.
+    pub fn variable_bytes(&self) -> usize {
+        let data = self.executable().ok().map(|(code, _)| code.data());
+        data.filter(|data| data.mutable).map_or(0, |data| data.bytes.len())
+    }
+
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let (code, _) = self.executable()?;
         match code.signatures.iter().position(|signature| signature.name == name) {

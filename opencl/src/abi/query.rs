@@ -23,6 +23,11 @@ impl FromC<(usize, *mut c_void, *mut usize)> for Query {
 }
 
 impl Query {
+    /// The bytes that the host has room for, if it wants the value.
+    pub fn capacity(&self) -> Option<usize> {
+        (!self.value.is_null()).then_some(self.capacity)
+    }
+
     /// Reports the size, and gives the place for the value if the host wants it.
     fn place_for(self, size: usize) -> Result<Option<*mut u8>> {
         require(self.value.is_null() || size <= self.capacity, CL_INVALID_VALUE)?;

@@ -1,6 +1,7 @@
 //! Kernels: making them, and what the queries say of them.
 
 mod launch;
+mod sub_groups;
 
 use std::ffi::CStr;
 use std::sync::atomic::Ordering;
@@ -11,6 +12,7 @@ use parking_lot::Mutex;
 
 use self::launch::Slot;
 pub use self::launch::{launch, launch_task, set_argument};
+pub use self::sub_groups::sub_group_info;
 use crate::abi::{Handle, Object, OutList, Query, Raw, Shared};
 use crate::device::Device;
 use crate::error::{Code, Result, require};
@@ -57,6 +59,14 @@ impl Kernel {
     fn on(&self, device: &Handle<Device>) -> Result<&clport::Kernel> {
         let found = self.built.iter().find(|(own, _)| **own == *device);
         found.map(|(_, kernel)| kernel).ok_or(Code(CL_INVALID_PROGRAM_EXECUTABLE))
+    }
+
+    /// A query may leave the device out if there is only one.
+    fn for_query(&self, device: Option<&Handle<Device>>) -> Result<(&Device, &clport::Kernel)> {
+        let is_meant = |own: &Handle<Device>| device.map_or(self.built.len() == 1, |device| device == own);
+        let (device, built) =
+            self.built.iter().find(|(own, _)| is_meant(own)).ok_or(Code(CL_INVALID_DEVICE))?;
+        Ok((device, built))
     }
 }
 
@@ -136,12 +146,7 @@ pub fn group_info(
     name: cl_kernel_work_group_info,
     query: Query,
 ) -> Result<()> {
-    let device = match (device, &kernel.built[..]) {
-        (Some(device), _) => device,
-        (None, [(only, _)]) => only,
-        (None, _) => return Err(Code(CL_INVALID_DEVICE)),
-    };
-    let built = kernel.on(device).map_err(|_| Code(CL_INVALID_DEVICE))?;
+    let (device, built) = kernel.for_query(device)?;
     let resources = || kernel.program.context.report(built.resources());
     match name {
         CL_KERNEL_WORK_GROUP_SIZE => query.value::<usize>(resources()?.max_group_items),

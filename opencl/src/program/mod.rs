@@ -211,7 +211,9 @@ pub fn build_info(
             Some(ProgramKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
             Some(ProgramKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => query.value::<usize>(0),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            query.value(build.result.as_ref().map_or(0, clport::Program::variable_bytes))
+        }
         _ => Err(Code(CL_INVALID_VALUE)),
     }
 }
