@@ -1,0 +1,94 @@
+//! What depends on a process's environment: the settings, and the system's ICD loader.
+
+use std::process::Command;
+
+use crate::host::*;
+
+/// In the test runner, runs the current test again with these variables and gives its standard error.
+/// In that second process, gives `None`.
+fn rerun_with(variables: &[(&str, &str)]) -> Option<String> {
+    const SECOND: &str = "IN_SECOND_PROCESS";
+    std::env::var_os(SECOND).is_none().then(|| {
+        let output = Command::new(std::env::current_exe().unwrap())
+            .args([std::thread::current().name().unwrap(), "--exact", "--nocapture"])
+            .envs(variables.iter().copied())
+            .env(SECOND, "1")
+            .output()
+            .unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(
+            output.status.success() && String::from_utf8_lossy(&output.stdout).contains("1 passed"),
+            "{errors}"
+        );
+        errors
+    })
+}
+
+#[test]
+fn another_type_and_vendor_can_be_presented() {
+    if rerun_with(&[("CLPORT_DEVICE_TYPE", "gpu"), ("CLPORT_VENDOR", "amd")]).is_some() {
+        return;
+    }
+    let (mut device, mut count) = (null_mut(), 9);
+    assert_eq!(
+        cl!(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 0, null_mut(), &mut count)),
+        CL_DEVICE_NOT_FOUND
+    );
+    assert_eq!(count, 0);
+    ok!(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_GPU, 1, &mut device, null_mut()));
+    assert_eq!(query!(clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID)).unwrap().value::<u32>(), 0x1002);
+    for vendor in [
+        query!(clGetDeviceInfo(device, CL_DEVICE_VENDOR)),
+        query!(clGetPlatformInfo(platform(), CL_PLATFORM_VENDOR)),
+    ] {
+        assert_eq!(vendor.unwrap().text(), "Advanced Micro Devices, Inc.");
+    }
+}
+
+#[test]
+fn a_bad_setting_is_named() {
+    match rerun_with(&[("CLPORT_DEVICE_TYPE", "abacus")]) {
+        Some(errors) => {
+            assert!(errors.contains("CLPORT_DEVICE_TYPE") && errors.contains("abacus"), "{errors}")
+        }
+        None => assert_eq!(
+            cl!(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, null_mut(), &mut 0)),
+            CL_DEVICE_NOT_FOUND
+        ),
+    }
+}
+
+#[test]
+fn the_profile_counts_builds_transfers_and_launches() {
+    let Some(table) = rerun_with(&[("CLPORT_PROFILE", "1")]) else {
+        let session = Session::new();
+        let (kernel, buffer) =
+            (session.kernel("kernel void k(global int *x) { ++*x; }"), session.buffer(&[0]));
+        (0..3).for_each(|_| session.launch(kernel, 1, &[buffer]));
+        return assert_eq!(session.read::<i32>(buffer), [3]);
+    };
+    let rows: Vec<_> =
+        table.lines().map(|line| line.split_whitespace().take(3).collect::<Vec<_>>().join(" ")).collect();
+    for row in ["build build 1", "kernel k 3", "transfer read 1"] {
+        assert!(rows.iter().any(|other| other == row), "{table}");
+    }
+}
+
+#[test]
+fn the_loader_finds_the_platform() {
+    let vendors = tempfile::tempdir().unwrap();
+    std::fs::write(vendors.path().join("clport.icd"), library_path().to_str().unwrap()).unwrap();
+    if rerun_with(&[("OCL_ICD_VENDORS", vendors.path().to_str().unwrap())]).is_some() {
+        return;
+    }
+    let (mut found, mut count): (Handle, u32) = (null_mut(), 0);
+    // SAFETY: the loader's function has this signature.
+    unsafe {
+        let loader = libloading::Library::new("libOpenCL.so.1").unwrap();
+        let list = loader
+            .get::<unsafe extern "C" fn(u32, *mut Handle, *mut u32) -> i32>(b"clGetPlatformIDs")
+            .unwrap();
+        assert_eq!(list(1, &mut found, &mut count), CL_SUCCESS);
+    }
+    assert_eq!((count, found), (1, platform()));
+}
