@@ -49,8 +49,12 @@ pub fn evaluate(expr: &Expr, program: &Program) -> Option<Lanes> {
         ExprKind::AddressOf(object) => smallvec![address(object, program)?],
         ExprKind::Load(object) => load(object, program)?,
         ExprKind::Convert(from) if expr.ty.kind != Kind::Void => {
-            let lanes = value(from)?.into_iter().map(|lane| convert(lane, from.ty, expr.ty));
-            lanes.cycle().take(expr.ty.lanes().into()).collect::<Option<_>>()?
+            let mut lanes = value(from)?;
+            for lane in &mut lanes {
+                *lane = convert(*lane, from.ty, expr.ty)?;
+            }
+            lanes.resize(expr.ty.lanes().into(), lanes[0]);
+            lanes
         }
         ExprKind::Vector(parts) => parts.iter().try_fold(Lanes::new(), |mut lanes, part| {
             lanes.extend(value(part)?);

@@ -1,9 +1,9 @@
 //! The sizes past which input is refused. `docs/language.md` states them.
 
-/// Bytes of source, each inclusion of a file counted again.
+/// Bytes of source, each inclusion of a file counted again; also bytes of preprocessed tokens.
 pub const SOURCE_BYTES: usize = 256 << 20;
 /// Tokens that leave the preprocessor.
-pub const TOKENS: usize = 1 << 25;
+pub const TOKENS: usize = 1 << 24;
 /// Tokens that macro expansion may copy, and bytes that `#` and `##` may make.
 pub const MACRO_WORK: usize = 1 << 27;
 pub const INCLUDE_DEPTH: usize = 200;
@@ -17,7 +17,11 @@ pub const EXPRESSION_DEPTH: u32 = 20_000;
 pub const TYPE_BYTES: u64 = (1 << 31) - 1;
 /// Bytes in all of a program's constant and program-scope variables.
 pub const STATIC_BYTES: u64 = 256 << 20;
-/// Values that one `case A ... B` or `[A ... B]` may cover.
-pub const RANGE: u64 = 1 << 16;
+/// Values that a program's `case A ... B` and `[A ... B]` ranges cover together.
+pub const RANGE_VALUES: u64 = 1 << 20;
+/// Bytes of the checked program's tree.
+pub const TREE_BYTES: usize = 2 << 30;
+/// IR instructions, before any inlining.
+pub const INSTRUCTIONS: usize = 1 << 23;
 pub const ERRORS: usize = 50;
 pub const WARNINGS: usize = 100;

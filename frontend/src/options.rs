@@ -57,7 +57,7 @@ pub enum OptionError {
     MissingValue(String),
     #[error("'{0}' does not name a macro")]
     BadMacroName(String),
-    #[error("unsupported language version '{0}'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0")]
+    #[error("unsupported language '{0}'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0")]
     BadVersion(String),
     #[error("a quotation mark in the build options is never closed")]
     OpenQuote,
@@ -92,11 +92,20 @@ pub struct BuildOptions {
 }
 
 /// Options that are accepted and change nothing here.
-const IGNORED: [&str; 6] =
-    ["-g", "-cl-strict-aliasing", "-cl-no-subgroup-ifp", "-pedantic", "-cl-ext", "-fno-strict-aliasing"];
+const IGNORED: &[&str] = &[
+    "-g",
+    "-g0",
+    "-fuse-native",
+    "-fno-builtin",
+    "-cl-strict-aliasing",
+    "-cl-no-subgroup-ifp",
+    "-pedantic",
+    "-fno-strict-aliasing",
+];
 
 /// Families of other compilers' tuning options, which draw no error so that host programs run unchanged.
-const IGNORED_PREFIXES: [&str; 12] = [
+const IGNORED_PREFIXES: &[&str] = &[
+    "-frontend=",
     "-cl-nv-",
     "-cl-intel-",
     "-cl-amd-",
@@ -122,11 +131,13 @@ impl BuildOptions {
         let mut options = Self::default();
         let mut words = words.into_iter().map(Into::into);
         while let Some(word) = words.next() {
-            if options.set_math_flag(&word) || options.set_compiler_flag(&word) {
+            if options.set_flag(&word) {
                 continue;
             }
             if let Some(version) = word.strip_prefix("-cl-std=") {
                 options.language = parse_version(version)?;
+            } else if word == "-x" {
+                return Err(OptionError::BadVersion(words.next().ok_or(OptionError::MissingValue(word))?));
             } else if let Some(flag) =
                 ["-D", "-U", "-I", "-include"].into_iter().find(|f| word.starts_with(f))
             {
@@ -142,18 +153,12 @@ impl BuildOptions {
         Ok(options)
     }
 
-    /// Parses the options of a link.
+    /// Parses the options of a link. Hosts often repeat their compile options there, so those are allowed.
     pub fn parse_link(text: &str) -> Result<Self, OptionError> {
-        let mut options = Self::default();
-        for word in split_words(text)? {
-            match &*word {
-                "-create-library" => options.create_library = true,
-                "-enable-link-options" => options.enable_link_options = true,
-                _ if options.set_math_flag(&word) || IGNORED.contains(&&*word) => {}
-                _ if options.set_compiler_flag(&word) => {}
-                _ => return Err(OptionError::Unknown(word)),
-            }
-        }
+        let mut words = split_words(text)?;
+        let mut take = |flag: &str| words.extract_if(.., |word| word == flag).count() > 0;
+        let (create_library, enable_link_options) = (take("-create-library"), take("-enable-link-options"));
+        let options = Self { create_library, enable_link_options, ..Self::from_words(words)? };
         if options.enable_link_options && !options.create_library {
             return Err(OptionError::LinkOptionsWithoutLibrary);
         }
@@ -166,7 +171,8 @@ impl BuildOptions {
         clport_builtins::Caller::User(clport_builtins::Options { relaxed, exact_divide_sqrt })
     }
 
-    fn set_math_flag(&mut self, word: &str) -> bool {
+    /// Returns whether `word` is an option that takes no value.
+    fn set_flag(&mut self, word: &str) -> bool {
         match word {
             "-cl-denorms-are-zero" => self.denorms_are_zero = true,
             "-cl-mad-enable" => self.mad_enable = true,
@@ -179,17 +185,11 @@ impl BuildOptions {
                 self.mad_enable = true;
             }
             "-cl-fast-relaxed-math" => {
-                self.set_math_flag("-cl-unsafe-math-optimizations");
+                self.set_flag("-cl-unsafe-math-optimizations");
                 self.finite_math_only = true;
                 self.fast_relaxed_math = true;
             }
-            _ => return false,
-        }
-        true
-    }
 
-    fn set_compiler_flag(&mut self, word: &str) -> bool {
-        match word {
             "-cl-single-precision-constant" => self.single_precision_constant = true,
             "-cl-fp32-correctly-rounded-divide-sqrt" => self.correctly_rounded_divide_sqrt = true,
             "-cl-opt-disable" => self.opt_disable = true,

@@ -101,6 +101,7 @@ pub struct Line {
 pub struct Expansion {
     pub name: Symbol,
     pub call: Loc,
+    outermost: u32,
 }
 
 #[derive(Default)]
@@ -134,7 +135,7 @@ impl SourceMap {
     }
 
     pub fn add_expansion(&mut self, name: Symbol, call: Loc) -> u32 {
-        self.expansions.push(Expansion { name, call });
+        self.expansions.push(Expansion { name, call, outermost: self.outermost(call) });
         self.expansions.len() as u32
     }
 
@@ -143,11 +144,8 @@ impl SourceMap {
     }
 
     /// The position of the outermost macro call that led to `loc`.
-    pub fn outermost(&self, mut loc: Loc) -> u32 {
-        while let Some(expansion) = self.expansion(loc) {
-            loc = expansion.call;
-        }
-        loc.position
+    pub fn outermost(&self, loc: Loc) -> u32 {
+        self.expansion(loc).map_or(loc.position, |expansion| expansion.outermost)
     }
 
     fn segment_index(&self, position: u32) -> usize {

@@ -117,6 +117,10 @@ impl Interner {
         names
     }
 
+    pub fn length(&self, symbol: Symbol) -> usize {
+        spelling(&self.text, &self.bounds, symbol).len()
+    }
+
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.intern_bytes(text.as_bytes())
     }

@@ -48,7 +48,7 @@ pub struct Type<'t> {
     pub qualifiers: Qualifiers,
     /// Replaces the natural alignment, for an `aligned` typedef or a member of a packed struct.
     align_log2: Option<u8>,
-    /// How many pointers, arrays and structs deep it is; the checker bounds this.
+    /// How many pointers and arrays deep it is; the checker bounds this.
     pub depth: u16,
 }
 
@@ -94,7 +94,6 @@ pub struct Layout<'t> {
     pub fields: &'t [Field<'t>],
     pub bytes: u64,
     pub align: u64,
-    pub depth: u16,
     pub contents: Contents,
 }
 
@@ -118,7 +117,7 @@ impl<'t> From<Kind<'t>> for Type<'t> {
     fn from(kind: Kind<'t>) -> Self {
         let depth = match kind {
             Kind::Pointer(inner) | Kind::Array(Array { element: inner, .. }) => inner.depth + 1,
-            Kind::Record(record) => record.layout.get().map_or(0, |layout| layout.depth),
+
             _ => 0,
         };
         Self { kind, qualifiers: Qualifiers::default(), align_log2: None, depth }
@@ -310,7 +309,11 @@ impl fmt::Display for Qualifiers {
 impl fmt::Display for Type<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.kind {
-            Kind::Pointer(pointee) => write!(f, "{pointee}*{}", format!(" {}", self.qualifiers).trim_end()),
+            Kind::Pointer(pointee) => {
+                let pointee = pointee.to_string();
+                let gap = if pointee.ends_with('*') { "" } else { " " };
+                write!(f, "{pointee}{gap}*{}", self.qualifiers.to_string().trim_end())
+            }
             Kind::Array(array) => {
                 let element = array.element.with(self.qualifiers).to_string();
                 let (base, inner) = element.split_at(element.find('[').unwrap_or(element.len()));

@@ -38,7 +38,8 @@ impl<'t> Checker<'_, '_, 't> {
         if let ExprKind::Local(local) | ExprKind::Temporary(&(local, _)) = whole.kind {
             local.address_taken.set(true);
         }
-        self.node(ExprKind::AddressOf(object), self.pointer_to(object.ty), loc)
+        let pointer = self.within_limits(self.pointer_to(object.ty), loc)?;
+        self.node(ExprKind::AddressOf(object), pointer, loc)
     }
 
     pub fn subscript(&mut self, base: Node<'t>, index: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
@@ -96,13 +97,17 @@ impl<'t> Checker<'_, '_, 't> {
         self.node(ExprKind::Global(id), ty, loc)
     }
 
-    /// The bytes of `expr` with their final zero, if it is a string literal.
-    pub fn string_bytes(&self, expr: Node<'t>) -> Option<&[u8]> {
-        let ExprKind::Global(id) = expr.kind else { return None };
-        match &self.program.globals[id] {
-            Global { name: sym::EMPTY, definition: Definition::Data(data), .. } => Some(&data.bytes),
-            _ => None,
-        }
+    /// If `expr` is a string literal, its length with the final zero.
+    pub fn string_length(&self, expr: Node<'t>) -> Option<u64> {
+        matches!(expr.kind, ExprKind::Global(id) if self.program.globals[id].name == sym::EMPTY)
+            .then(|| expr.ty.bytes())
+    }
+
+    /// The first `length` bytes of an object, as the value of an array.
+    pub fn leading_bytes(&mut self, object: Node<'t>, length: u64) -> Checked<Node<'t>> {
+        let ty = self.array_of(Scalar::UChar.into(), Some(length), object.loc)?;
+        let part = self.node(ExprKind::Member(object, 0), object.ty.part(ty, 0), object.loc)?;
+        self.node(ExprKind::Load(part), ty, object.loc)
     }
 
     /// `base.name`

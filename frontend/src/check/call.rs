@@ -141,7 +141,7 @@ impl<'t> Checker<'_, '_, 't> {
             Err(_) => {
                 self.rebind(name, Binding::Failed, loc);
                 let name = self.spelling(name);
-                let message = super::unsupported_feature(name);
+                let message = super::missing_feature(name);
                 let message = message.unwrap_or_else(|| format!("the function '{name}' is not declared"));
                 Err(self.error(loc, message))
             }

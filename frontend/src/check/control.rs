@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Binding, Checker, Declaration};
 use crate::diagnostic::Checked;
-use crate::limits;
+
 use crate::operator::wrap;
 use crate::source::Loc;
 use crate::symbol::{Symbol, sym};
@@ -183,9 +183,8 @@ impl<'t> Checker<'_, '_, 't> {
         };
         let scalar = switch.value.ty.numeric().map_or(Scalar::Int, |numeric| numeric.scalar);
         let (first, last) = (wrap(first, scalar), wrap(last, scalar));
-        if first < last && last - first + switch.cases.len() as i128 >= limits::RANGE.into() {
-            return Err(self.cx.report.past_limit(loc, "the number of values in case ranges", limits::RANGE));
-        }
+        self.spend_range((last - first).max(0) as u64, loc)?;
+        let switch = self.function.switches.last_mut().expect("a switch is open");
         for value in first..=last {
             let bits = value as u64 & scalar.ir_type().mask();
             if !switch.taken.insert(bits) {

@@ -51,7 +51,7 @@ pub struct Declaration<'t> {
     pub attributes: Attributes<'t>,
     pub params: Option<&'t [Declaration<'t>]>,
     /// The typedef or enum that the specifiers name, and how many pointers and arrays deep that type is.
-    pub type_name: Option<(&'t str, u16)>,
+    pub type_name: Option<(Symbol, u16)>,
 }
 
 /// A variable whose initializer is still to be read.

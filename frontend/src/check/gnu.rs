@@ -28,9 +28,12 @@ impl<'t> Checker<'_, '_, 't> {
                 self.cast(self.literal(0, Scalar::Int, loc), Kind::Void.into(), loc)
             }
             ("memcpy", &[to, from, bytes]) => {
-                let [to, from] = [self.byte_array(to, bytes)?, self.byte_array(from, bytes)?];
-                let value = self.node(ExprKind::Load(from), from.ty.unqualified(), loc)?;
-                let copy = self.node(ExprKind::Assign(to, value), value.ty, loc)?;
+                let length = self.integer_constant(bytes, "the size given to __builtin_memcpy")?;
+                let [to, from] = [self.dereference(to, loc)?, self.dereference(from, loc)?];
+                let value = self.leading_bytes(from, length as u64)?;
+                let target = self.node(ExprKind::Member(to, 0), to.ty.part(value.ty, 0), loc)?;
+                self.require_writable(target, loc)?;
+                let copy = self.node(ExprKind::Assign(target, value), value.ty, loc)?;
                 self.node(ExprKind::Convert(copy), Kind::Void, loc)
             }
             ("bswap16", [value]) => self.swap_bytes(value, Scalar::UShort, loc),
@@ -95,14 +98,6 @@ impl<'t> Checker<'_, '_, 't> {
         let order: Vec<_> = (0..lanes.into()).rev().collect();
         let swapped = self.swizzle(bytes, Numeric { scalar: Scalar::UChar, lanes }, &order, loc)?;
         self.builtin_named(&format!("as_{scalar}"), &[swapped], loc)
-    }
-
-    /// The first `bytes` bytes at `pointer`, as an array.
-    fn byte_array(&mut self, pointer: Node<'t>, bytes: Node<'t>) -> Checked<Node<'t>> {
-        let length = self.integer_constant(bytes, "the size given to __builtin_memcpy")?;
-        let first = self.dereference(pointer, pointer.loc)?;
-        let array = self.array_of(Scalar::UChar.into(), Some(length as u64), bytes.loc)?;
-        self.node(ExprKind::Deref(pointer), array.with(first.ty.qualifiers), pointer.loc)
     }
 }
 

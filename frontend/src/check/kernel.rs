@@ -56,7 +56,7 @@ impl<'t> Checker<'_, '_, 't> {
         let pointee = ty.pointee().map(|pointee| pointee.qualifiers).unwrap_or_default();
         Ok(Argument {
             name: self.spelling(param.name).to_owned(),
-            type_name: type_name(ty, param.type_name),
+            type_name: type_name(ty, param.type_name.map(|(name, depth)| (self.spelling(name), depth))),
             kind,
             is_const: pointee.is_const || pointee.space == Some(Space::Constant),
             is_restrict: ty.qualifiers.is_restrict,

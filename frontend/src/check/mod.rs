@@ -41,6 +41,7 @@ pub struct Checker<'a, 'c, 't> {
     linked_variables: FxHashMap<Symbol, clport_ir::GlobalId>,
     overloads: FxHashMap<Symbol, Vec<clport_ir::FunctionId>>,
     static_bytes: u64,
+    range_values: u64,
     warned: Vec<&'static str>,
 }
 
@@ -59,6 +60,7 @@ impl<'a, 'c, 't> Checker<'a, 'c, 't> {
             linked_variables: FxHashMap::default(),
             overloads: FxHashMap::default(),
             static_bytes: 0,
+            range_values: 0,
             warned: Vec::new(),
         }
     }
@@ -110,7 +112,23 @@ impl<'a, 'c, 't> Checker<'a, 'c, 't> {
                 limits::EXPRESSION_DEPTH,
             ));
         }
+        if self.arena.allocated_bytes() > limits::TREE_BYTES {
+            return Err(self.cx.report.past_limit(loc, "the memory for this program's syntax tree", "2 GiB"));
+        }
         Ok(self.arena.alloc(expr))
+    }
+
+    /// Accounts for the values that an `A ... B` adds.
+    pub fn spend_range(&mut self, values: u64, loc: Loc) -> Checked<()> {
+        self.range_values = self.range_values.saturating_add(values);
+        if self.range_values > limits::RANGE_VALUES {
+            return Err(self.cx.report.past_limit(
+                loc,
+                "the number of values in ranges",
+                limits::RANGE_VALUES,
+            ));
+        }
+        Ok(())
     }
 
     /// The literal that a constant scalar expression amounts to.
@@ -174,9 +192,15 @@ impl<'a, 'c, 't> Checker<'a, 'c, 't> {
     }
 }
 
-/// The message for an undeclared name that gives away a feature which clport leaves out.
-pub fn unsupported_feature(name: &str) -> Option<String> {
+/// The message for an undeclared name that gives away a feature which clport or this language version lacks.
+pub fn missing_feature(name: &str) -> Option<String> {
     let feature = match name {
+        _ if ["generic", "to_global", "to_local", "to_private"].contains(&name)
+            || clport_builtins::enumerator(name).is_some()
+            || scope::predeclared_type(name, true).is_some() =>
+        {
+            return Some(format!("'{name}' needs -cl-std=CL2.0 or CL3.0"));
+        }
         "template" | "class" | "namespace" | "typename" | "using" | "operator" => "C++ in kernels",
         "pipe" | "reserve_id_t" | "read_pipe" | "write_pipe" | "reserve_read_pipe" | "reserve_write_pipe" => {
             "pipes"

@@ -296,17 +296,23 @@ impl<'t> Checker<'_, '_, 't> {
         let ty = target.ty;
         let fault = match (target.kind, ty.kind) {
             _ if !target.is_object() => "is a value, not an object",
-            _ if ty.qualifiers.is_const => "is const",
-            _ if ty.space() == Space::Constant => "is in the __constant address space",
+
             (_, Kind::Array(_)) => "is an array",
             (_, Kind::Image(..)) => "is an image",
             _ if !ty.is_complete() => "has an incomplete type",
             (ExprKind::Swizzle(_, packed), _) if repeats_lane(packed, ty.lanes()) => {
                 "names a vector element twice"
             }
-            _ => return Ok(()),
+            _ => return self.require_writable(target, loc),
         };
         Err(self.error(loc, format!("cannot assign to this: it {fault}")))
+    }
+
+    pub(super) fn require_writable(&mut self, target: Node<'t>, loc: Loc) -> Checked<()> {
+        if target.ty.qualifiers.is_const || target.ty.space() == Space::Constant {
+            return Err(self.error(loc, format!("cannot assign to a '{}', which is read-only", target.ty)));
+        }
+        Ok(())
     }
 }
 

@@ -47,13 +47,9 @@ impl<'t> Checker<'_, '_, 't> {
             self.name_member(record, field, index, member.loc);
             fields.push(field);
         }
-        let inner = fields
-            .iter()
-            .filter(|field| field.ty.is_aggregate())
-            .map(|field| Type::from(field.ty.kind).depth);
-        let depth = inner.max().unwrap_or(0) + 1;
+
         let fields = self.arena.alloc_slice_copy(&fields);
-        let layout = Layout { fields, bytes: end.next_multiple_of(align), align, depth, contents };
+        let layout = Layout { fields, bytes: end.next_multiple_of(align), align, contents };
         if record.layout.set(layout).is_err() {
             return Err(self.error(whole.loc, format!("'{}' is already defined", whole.ty)));
         }

@@ -150,6 +150,9 @@ impl<'t> Checker<'_, '_, 't> {
                     return self.string(bytes, loc);
                 }
                 self.rebind(name, Binding::Failed, loc);
+                if let Some(message) = super::missing_feature(self.spelling(name)) {
+                    return Err(self.error(loc, message));
+                }
                 "is not declared"
             }
         };
@@ -158,7 +161,7 @@ impl<'t> Checker<'_, '_, 't> {
 }
 
 /// OpenCL C's type names that are no keywords. A program may declare them again, as many do.
-fn predeclared_type<'t>(name: &str, is_cl2: bool) -> Option<Type<'t>> {
+pub fn predeclared_type<'t>(name: &str, is_cl2: bool) -> Option<Type<'t>> {
     let image = |shape| Kind::Image(shape, ImageAccess::ReadOnly).into();
     Some(match name {
         "size_t" | "uintptr_t" => Scalar::ULong.into(),

@@ -39,6 +39,7 @@ impl<'t> Lowering<'_, '_, '_, 't> {
     pub(super) fn lanes(&mut self, expr: Node<'t>) -> Values {
         let ty = expr.ty;
         match expr.kind {
+            _ if self.is_past_limit() => self.zeros(ty),
             ExprKind::Literal(bits) => smallvec![self.ir.constant(ty.lane_type(), bits)],
             ExprKind::Load(object) => {
                 let place = self.place(object);

@@ -211,6 +211,9 @@ impl<'t> Lowering<'_, '_, '_, 't> {
     }
 
     pub(super) fn copy(&mut self, to: Memory, from: Memory, ty: Type<'t>) {
+        if self.is_past_limit() {
+            return;
+        }
         let contents = ty.contents();
         let by_parts =
             contents.parts <= if contents.has_pointer { SMALL_WITH_POINTERS } else { SMALL_AGGREGATE };
@@ -277,7 +280,7 @@ impl<'t> Lowering<'_, '_, '_, 't> {
         }
         let covered = values
             .iter()
-            .try_fold(0, |end, (offset, value)| (*offset <= end).then(|| offset + value.ty.bytes()));
+            .try_fold(0, |end, (offset, value)| (*offset <= end).then(|| end.max(offset + value.ty.bytes())));
         if covered.is_none_or(|end| end < bytes) {
             self.ir.effect(Op::Zero { bytes: bytes as u32, to: memory.access }, &[memory.pointer], &[]);
         }

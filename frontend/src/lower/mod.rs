@@ -13,13 +13,13 @@ use clport_ir::{
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::Unit;
 use crate::context::Context;
 use crate::diagnostic::Checked;
 use crate::source::Loc;
 use crate::symbol::Symbol;
 use crate::tree::{Body, Definition, Function, Label, Program};
 use crate::types::{Kind, Type};
+use crate::{Unit, limits};
 
 /// The module, as the program and the routines all add to it.
 #[derive(Default)]
@@ -28,6 +28,10 @@ struct Output {
     routines: FxHashMap<Routine, FunctionId>,
     routines_to_define: Vec<(Routine, FunctionId)>,
     divisions: FxHashMap<ir::Scalar, clport_builtins::Callee>,
+    /// Those of the functions that are finished.
+    instructions: usize,
+    /// The function in which they passed the limit.
+    too_large: Option<Loc>,
 }
 
 /// One checked program on its way into the module. Functions and variables get there only when something uses them.
@@ -72,6 +76,13 @@ pub fn run(program: &Program, cx: &mut Context, unit: Unit) -> Checked<Module> {
         }
     }
     lowering.define_all();
+    if let Some(loc) = output.too_large {
+        return Err(cx.report.past_limit(
+            loc,
+            "the number of operations in the program",
+            limits::INSTRUCTIONS,
+        ));
+    }
     while let Some((routine, id)) = output.routines_to_define.pop() {
         library::define(routine, id, &mut output).map_err(|fault| {
             let name = routine.name();
@@ -80,6 +91,14 @@ pub fn run(program: &Program, cx: &mut Context, unit: Unit) -> Checked<Module> {
         })?;
     }
     Ok(output.module)
+}
+
+impl Lowering<'_, '_, '_, '_> {
+    /// Once this holds the module is lost, and what can multiply instructions makes none.
+    fn is_past_limit(&self) -> bool {
+        !self.unit.is_library
+            && self.unit.output.instructions + self.ir.function().insts.len() > limits::INSTRUCTIONS
+    }
 }
 
 /// The IR types of a value's lanes.
@@ -154,7 +173,13 @@ impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
 
     fn define_all(&mut self) {
         while let Some((id, lowered)) = self.functions_to_define.pop() {
-            self.output.module.functions[lowered] = self.define_function(&self.program.functions[id]);
+            let function = self.define_function(&self.program.functions[id]);
+            self.output.instructions += function.insts.len();
+            if self.output.instructions > limits::INSTRUCTIONS && !self.is_library {
+                self.output.too_large = Some(self.program.functions[id].loc);
+                return;
+            }
+            self.output.module.functions[lowered] = function;
         }
         while let Some((id, lowered)) = self.globals_to_define.pop() {
             self.output.module.globals[lowered].initializer = match &self.program.globals[id].definition {
@@ -215,15 +240,10 @@ impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
     }
 
     fn float_rules(&self, contract: bool) -> FloatRules {
-        match (
-            self.is_library,
-            self.cx.options.fast_relaxed_math
-                || self.cx.options.unsafe_math && self.cx.options.finite_math_only,
-        ) {
-            (true, _) => FloatRules::Strict,
-            (_, true) => FloatRules::Fast,
-            _ if contract => FloatRules::Contract,
-            _ => FloatRules::Strict,
+        match (contract && !self.is_library, self.cx.options.unsafe_math) {
+            (false, _) => FloatRules::Strict,
+            (true, false) => FloatRules::Contract,
+            (true, true) => FloatRules::Fast,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Initializers (C99 6.7.8), with designators and elided braces, as a map from offsets to values.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use clport_ir::{Numeric, Scalar};
+use clport_ir::Numeric;
 
 use super::Parser;
 use crate::diagnostic::Checked;
@@ -12,7 +14,8 @@ use crate::symbol::sym;
 use crate::tree::{Initializer, Node};
 use crate::types::{Kind, Type};
 
-type Values<'t> = BTreeMap<u64, Node<'t>>;
+/// By offset and then by size, so that a value comes before any that overrides a part of it.
+type Values<'t> = BTreeMap<(u64, Reverse<u64>), Node<'t>>;
 
 #[derive(Clone, Copy)]
 struct Part<'t> {
@@ -61,8 +64,19 @@ fn is_char_array(ty: Type) -> bool {
     matches!(ty.kind, Kind::Array(array) if array.element.numeric().is_some_and(is_char))
 }
 
+/// The keys of the values that lie within `part`.
+fn keys(part: Part) -> Range<(u64, Reverse<u64>)> {
+    let bytes = part.ty.bytes();
+    (part.offset, Reverse(bytes))..(part.offset + bytes.max(1), Reverse(u64::MAX))
+}
+
 fn clear(values: &mut Values, part: Part) {
-    values.extract_if(part.offset..part.offset + part.ty.bytes(), |_, _| true).count();
+    values.extract_if(keys(part), |_, _| true).count();
+}
+
+fn set<'t>(values: &mut Values<'t>, part: Part, value: Node<'t>) {
+    clear(values, part);
+    values.insert((part.offset, Reverse(value.ty.bytes())), value);
 }
 
 impl<'t> Parser<'_, '_, 't> {
@@ -74,7 +88,7 @@ impl<'t> Parser<'_, '_, 't> {
             self.braced_initializer(whole, &mut values)?
         } else {
             let expr = self.assignment_expression()?;
-            match self.string_initializer(whole, expr, &mut values) {
+            match self.string_initializer(whole, expr, &mut values)? {
                 Some(length) => length,
                 None => return Ok(self.check.arena.alloc([(0, self.check.assignable(expr, *ty)?)])),
             }
@@ -87,22 +101,28 @@ impl<'t> Parser<'_, '_, 't> {
                 .array_of(array.element.with(ty.qualifiers), Some(length), loc)?
                 .aligned(ty.align());
         }
-        Ok(self.check.arena.alloc_slice_fill_iter(values))
+        Ok(self
+            .check
+            .arena
+            .alloc_slice_fill_iter(values.into_iter().map(|((offset, _), value)| (offset, value))))
     }
 
     /// If `expr` is a string that can fill `part`, does so and gives its length.
-    fn string_initializer(&mut self, part: Part<'t>, expr: Node<'t>, values: &mut Values<'t>) -> Option<u64> {
-        let bytes = self.check.string_bytes(expr).filter(|_| is_char_array(part.ty))?;
-        let length = bytes.len() as u64;
+    fn string_initializer(
+        &mut self,
+        part: Part<'t>,
+        expr: Node<'t>,
+        values: &mut Values<'t>,
+    ) -> Checked<Option<u64>> {
+        let Some(length) = self.check.string_length(expr).filter(|_| is_char_array(part.ty)) else {
+            return Ok(None);
+        };
         let room = if part.ty.is_complete() { part.ty.bytes() } else { length };
-        clear(values, part);
-        for (offset, &byte) in (part.offset..part.offset + room).zip(bytes) {
-            values.insert(offset, self.check.literal(byte.into(), Scalar::Char, expr.loc));
-        }
+        set(values, part, self.check.leading_bytes(expr, length.min(room))?);
         if length - 1 > room {
             self.check.warn(expr.loc, format!("this string is too long for '{}'", part.ty));
         }
-        Some(length)
+        Ok(Some(length))
     }
 
     /// Fills `object` from `{ ... }`, and gives how many of its parts that reached.
@@ -112,7 +132,7 @@ impl<'t> Parser<'_, '_, 't> {
         let length = self.nested(|parser| match object.ty.numeric() {
             Some(vector) if vector.lanes > 1 => {
                 let parts = parser.argument_list(sym::CLOSE_BRACE)?;
-                values.insert(object.offset, parser.check.vector(&parts, vector, true, loc)?);
+                set(values, object, parser.check.vector(&parts, vector, true, loc)?);
                 Ok(1)
             }
             _ => parser.initializer_list(object, values),
@@ -166,19 +186,18 @@ impl<'t> Parser<'_, '_, 't> {
         }
         let expr = self.assignment_expression()?;
         if let [Cursor { object, index: 0 }] = open[..]
-            && let Some(length) = self.string_initializer(object, expr, values)
+            && let Some(length) = self.string_initializer(object, expr, values)?
         {
             open[0].index = length.max(object.ty.bytes());
             return Ok(Some(length));
         }
         while let Some(part) = top(open).part() {
-            if self.string_initializer(part, expr, values).is_some() {
+            if self.string_initializer(part, expr, values)?.is_some() {
                 return Ok(None);
             }
             let whole_record = matches!(part.ty.kind, Kind::Record(_)) && part.ty.kind == expr.ty.kind;
             if whole_record || !part.ty.is_aggregate() {
-                clear(values, part);
-                values.insert(part.offset, self.check.assignable(expr, part.ty)?);
+                set(values, part, self.check.assignable(expr, part.ty)?);
                 return Ok(None);
             }
             open.push(Cursor::new(part));
@@ -194,21 +213,14 @@ impl<'t> Parser<'_, '_, 't> {
     /// Copies the values of an array's element to the `count` after it.
     fn repeat(&mut self, element: Part<'t>, count: u64, values: &mut Values<'t>) -> Checked<()> {
         let (stride, loc) = (element.ty.bytes(), self.token.loc);
-        let model: Vec<_> =
-            values.range(element.offset..element.offset + stride).map(|(&at, &value)| (at, value)).collect();
+        let model: Vec<_> = values.range(keys(element)).map(|(&at, &value)| (at, value)).collect();
         if model.iter().any(|(_, value)| crate::constant::evaluate(value, &self.check.program).is_none()) {
             return Err(self.check.error(loc, "a range of elements needs a constant value"));
         }
-        if count * model.len().max(1) as u64 >= limits::RANGE {
-            return Err(self.check.cx.report.past_limit(
-                loc,
-                "the number of values in this range",
-                limits::RANGE,
-            ));
-        }
+        self.check.spend_range(count.saturating_mul(model.len().max(1) as u64), loc)?;
         for shift in (1..=count).map(|step| step * stride) {
             clear(values, Part { offset: element.offset + shift, ..element });
-            values.extend(model.iter().map(|&(at, value)| (at + shift, value)));
+            values.extend(model.iter().map(|&((offset, size), value)| ((offset + shift, size), value)));
         }
         Ok(())
     }

@@ -151,6 +151,9 @@ impl<'t> Parser<'_, '_, 't> {
             TokenKind::Stray if text.starts_with(['"', '\'']) => {
                 "this quotation mark is never closed".to_owned()
             }
+            _ if self.at(sym::CARET) && self.check.cx.is_cl2() => {
+                "blocks and device-side enqueue are not supported".to_owned()
+            }
             _ if self.at(sym::ASM) => "inline assembly is not supported".to_owned(),
             _ => format!("expected {what}, not '{}'", text.escape_debug()),
         };

@@ -3,7 +3,7 @@
 use clport_ir::{ImageAccess, Scalar, Space};
 
 use super::{Parser, is_name};
-use crate::check::{Attributes, Binding, Declaration, Storage, unsupported_feature};
+use crate::check::{Attributes, Binding, Declaration, Storage, missing_feature};
 use crate::diagnostic::{Checked, Reported};
 use crate::lexer::Token;
 use crate::source::Loc;
@@ -62,7 +62,7 @@ impl<'t> Parser<'_, '_, 't> {
                     let tag = self.peek(1);
                     if symbol == sym::ENUM && is_name(tag) {
                         let name = format!("enum {}", self.check.spelling(tag.symbol));
-                        type_name = Some((&*self.check.arena.alloc_str(&name), 0));
+                        type_name = Some((self.check.cx.names.intern(&name), 0));
                     }
                     named = Some(self.nested(Self::compound_specifier)?);
                     continue;
@@ -77,7 +77,7 @@ impl<'t> Parser<'_, '_, 't> {
                     && let Binding::Typedef(&ty) = self.check.lookup(symbol) =>
                 {
                     named = Some(ty);
-                    type_name = Some((&*self.check.arena.alloc_str(self.check.spelling(symbol)), ty.depth));
+                    type_name = Some((symbol, ty.depth));
                 }
                 _ => break,
             }
@@ -108,8 +108,8 @@ impl<'t> Parser<'_, '_, 't> {
                 let loc = self.advance().loc;
                 self.check.warn_once(loc, "typeof is a GNU extension");
                 let mut ty = self.in_parentheses(Self::type_or_expression)?;
-                // A new variable of the same type is in its own address space.
-                ty.qualifiers.space = None;
+                // A pointer to it keeps its address space, but a new variable has its own.
+                ty.qualifiers.space.take_if(|space| *space == Space::Private || !self.at(sym::STAR));
                 Ok(ty)
             }
             _ => self.record_specifier(),
@@ -186,13 +186,7 @@ impl<'t> Parser<'_, '_, 't> {
             return Err(Reported);
         }
         let name = self.check.spelling(symbol);
-        let message = match unsupported_feature(name) {
-            Some(message) => message,
-            None if name.starts_with("atomic_") && !self.check.cx.is_cl2() => {
-                format!("'{name}' needs -cl-std=CL2.0 or CL3.0")
-            }
-            None => format!("'{name}' is not a type"),
-        };
+        let message = missing_feature(name).unwrap_or_else(|| format!("'{name}' is not a type"));
         Err(self.check.error(loc, message))
     }
 }

@@ -22,7 +22,7 @@ impl<'t> Parser<'_, '_, 't> {
     fn scoped(&mut self, parse: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<&'t [Stmt<'t>]> {
         let (start, contract) = (self.statements.len(), self.contract);
         self.check.enter_scope();
-        let outcome = self.nested(parse);
+        let outcome = parse(self);
         self.check.leave_scope();
         self.contract = contract;
         let statements = self.take_statements(start);
@@ -30,7 +30,7 @@ impl<'t> Parser<'_, '_, 't> {
     }
 
     pub(super) fn block(&mut self) -> Checked<&'t [Stmt<'t>]> {
-        self.scoped(Self::braced_statements)
+        self.nested(|parser| parser.scoped(Self::braced_statements))
     }
 
     pub(super) fn braced_statements(&mut self) -> Checked<()> {
@@ -50,13 +50,12 @@ impl<'t> Parser<'_, '_, 't> {
 
     /// The body of an `if`, a loop or a `switch`.
     fn body(&mut self) -> Stmt<'t> {
-        let statements = match self.token.symbol {
-            sym::OPEN_BRACE => self.block(),
-            _ => self.scoped(|parser| {
-                parser.recovering(Self::statement);
-                Ok(())
-            }),
+        let single = |parser: &mut Self| {
+            parser.recovering(Self::statement);
+            Ok(())
         };
+        let statements =
+            if self.at(sym::OPEN_BRACE) { self.block() } else { self.nested(|parser| parser.scoped(single)) };
         Stmt::Block(statements.unwrap_or_default())
     }
 

@@ -71,6 +71,7 @@ struct Preprocessor<'a, 'c> {
     work: usize,
     counter: u32,
     output: Stream,
+    output_bytes: usize,
 }
 
 /// Preprocesses `source`, with errors going to the context's reporter.
@@ -88,6 +89,7 @@ pub fn run(source: &Source, cx: &mut Context) -> (Stream, Vec<IncludedFile>) {
         work: 0,
         counter: 0,
         output: Stream::default(),
+        output_bytes: 0,
     };
     // A failure has been reported, and the caller asks the reporter.
     let _ = preprocessor.run(source);
@@ -138,6 +140,10 @@ impl Preprocessor<'_, '_> {
                     return Err(self.cx.report.past_limit(token.loc, "the number of tokens", limits::TOKENS));
                 }
                 _ => self.output.tokens.push(token),
+            }
+            self.output_bytes += self.cx.names.length(token.symbol);
+            if self.output_bytes > limits::SOURCE_BYTES {
+                return Err(self.too_much_source(token.loc));
             }
         }
     }

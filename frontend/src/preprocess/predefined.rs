@@ -8,7 +8,7 @@ use super::expand::{Macro, MacroSlot};
 use crate::context::Context;
 use crate::diagnostic::Checked;
 use crate::lexer::TokenKind;
-use crate::options::LanguageVersion;
+
 use crate::symbol::{Symbol, sym};
 
 /// In the bodies below, these stand for the first and the second parameter.
@@ -68,7 +68,7 @@ fn body(name: &str, cx: &Context) -> Option<Cow<'static, str>> {
         "ATOMIC_FLAG_INIT" if cx.is_cl2() => "0",
         _ if name.starts_with("cl_") && features.extensions().any(|extension| extension == name) => "1",
         _ if name.starts_with("__opencl_c_")
-            && options.language == LanguageVersion::Cl30
+            && cx.is_cl2()
             && features.language_features().any(|feature| feature == name) =>
         {
             "1"
