@@ -30,6 +30,13 @@ F nextafter(F x, F toward) {
     return isunordered(x, toward) ? T_NAN : next;
 }
 
+double trunc(double x) { return ROUNDS_DOUBLE ? __trunc(x) : copysign(floor(fabs(x)), x); }
+
+double rint(double x) {
+    if (ROUNDS_DOUBLE) return __rint(x);
+    return __below(x, 0x1p52) ? copysign(fabs(x) + 0x1p52 - 0x1p52, x) : x;
+}
+
 // Adding a little less than a half never carries a value past the next integer by rounding.
 F round(F x) { return trunc(x + copysign(__step_away((F)0.5, -1), x)); }
 
@@ -100,44 +107,51 @@ Real2 __remainder_step(Real a, Real b) {
     return rest < 0 ? (Real2)(rest + b, shifted - 1) : (Real2)(rest, shifted);
 }
 
-// The same for any magnitudes, but with only the last bits of the quotient.
-NOINLINE Real2 __long_remainder(Real a, Real b) {
-    if (!(b > 0 && a < T_INFINITY)) return (Real2)(T_NAN, SHIFTER);
-    if (a < b) return (Real2)(a, SHIFTER);
-    int power = __exponent(b), bits_left = __exponent(a) - power;
-    U quotient = 0;
-    a = __mantissa(a);
-    b = __mantissa(b);
-    do {
-        int bits = min(bits_left, STEP_BITS - 1);
-        Real2 step = __remainder_step(a * __scale(1.0, bits), b);
-        a = step.x;
-        quotient = (quotient << bits) + __shifted_integer(step.y);
-        bits_left -= bits;
-    } while (bits_left > 0);
-    return (Real2)(ldexp(a, power), as_Real(as_U(SHIFTER) + (quotient & 127)));
-}
-
-Real2 __truncated_remainder(Real a, Real b) {
-    Real2 result = __remainder_step(a, b);
-    if (!(__is_moderate(b) & (a < __scale(b, STEP_BITS)))) result = __long_remainder(a, b);
-    return result;
-}
-
-Real2 __nearest_remainder(Real a, Real b) {
-    Real2 result = __truncated_remainder(a, b);
+// Moves such a result to the nearest multiple of b, or the even one of two.
+Real2 __to_nearest_multiple(Real2 result, Real b) {
     Real short_of_next = b - result.x;
     int odd = __shifted_integer(result.y) & 1;
     int up = (result.x > short_of_next) | (odd & (result.x == short_of_next));
     return up ? (Real2)(-short_of_next, result.y + 1) : result;
 }
 
-Real fmod(Real x, Real y) { return copysign(__truncated_remainder(fabs(x), fabs(y)).x, x); }
-Real remainder(Real x, Real y) { return __flip(__nearest_remainder(fabs(x), fabs(y)).x, __high(x)); }
+// For any magnitudes, and with only the last bits of the quotient.
+NOINLINE Real2 __long_remainder(Real a, Real b, int nearest) {
+    if (!(b > 0 && a < T_INFINITY)) return (Real2)(T_NAN, SHIFTER);
+    Real2 result = (Real2)(a, SHIFTER);
+    int power = 0;
+    if (a >= b) {
+        power = __exponent(b);
+        int bits_left = __exponent(a) - power;
+        U quotient = 0;
+        result.x = __mantissa(a);
+        b = __mantissa(b);
+        do {
+            int bits = min(bits_left, STEP_BITS - 1);
+            result = __remainder_step(result.x * __scale(1.0, bits), b);
+            quotient = (quotient << bits) + __shifted_integer(result.y);
+            bits_left -= bits;
+        } while (bits_left > 0);
+        result.y = as_Real(as_U(SHIFTER) + (quotient & 127));
+    }
+    if (nearest) result = __to_nearest_multiple(result, b);
+    return (Real2)(ldexp(result.x, power), result.y);
+}
+
+Real2 __remainder(Real x, Real y, int nearest) {
+    Real a = fabs(x), b = fabs(y);
+    Real2 result = __remainder_step(a, b);
+    if (nearest) result = __to_nearest_multiple(result, b);
+    if (!(__is_moderate(b) & (a < __scale(b, STEP_BITS)))) result = __long_remainder(a, b, nearest);
+    return (Real2)(__flip(result.x, __high(x)), result.y);
+}
+
+Real fmod(Real x, Real y) { return __remainder(x, y, 0).x; }
+Real remainder(Real x, Real y) { return __remainder(x, y, 1).x; }
 
 Real remquo(Real x, Real y, AS int *quotient) {
-    Real2 result = __nearest_remainder(fabs(x), fabs(y));
+    Real2 result = __remainder(x, y, 1);
     int last_bits = __shifted_integer(result.y) & 127;
     *quotient = (__high(x) ^ __high(y)) < 0 ? -last_bits : last_bits;
-    return __flip(result.x, __high(x));
+    return result.x;
 }

@@ -27,6 +27,8 @@ pub enum Property {
     HasDouble,
     /// A cast from float to half rounds to nearest even and keeps denormals.
     RoundsToHalf,
+    /// `RoundToZero` and `RoundToEven` are right for every double, which lavapipe's are not.
+    RoundsDouble,
     /// Samplers can filter every float format linearly, and faster than code can.
     TextureUnit,
 }
@@ -42,7 +44,7 @@ impl Property {
             Self::FlushesDouble => known && !target.denormals.f64,
             Self::IeeeDivideSqrtFloat => target.driver == Driver::Lavapipe,
             Self::IeeeDivideSqrtDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
-            Self::AccurateHardware | Self::TextureUnit => {
+            Self::AccurateHardware | Self::RoundsDouble | Self::TextureUnit => {
                 matches!(target.driver, Driver::Nvidia | Driver::Radv)
             }
             Self::RoundsToHalf => {

@@ -4,7 +4,7 @@ mod fit;
 mod number;
 mod polynomials;
 
-use rug::float::Constant;
+use rug::float::{Constant, Round};
 
 use number::{Format, big};
 
@@ -68,7 +68,9 @@ fn constants(format: Format) -> String {
     let mut text = String::new();
     for (names, mut rest, mut digits) in rows {
         for name in names.split(' ') {
-            let part = rug::Float::with_val(digits, &rest);
+            // A short part leaves a positive rest, so that infinite multiples of the two do not cancel.
+            let rounding = if digits == full { Round::Nearest } else { Round::Down };
+            let (part, _) = rug::Float::with_val_round(digits, &rest, rounding);
             text += &declare(name, &part);
             rest -= part;
             digits = full;
@@ -77,7 +79,7 @@ fn constants(format: Format) -> String {
     // Rounded down, so that all three are positive and the reduction keeps the sign of a zero.
     let mut rest: rug::Float = pi() / 2;
     for name in ["HALF_PI_1", "HALF_PI_2", "HALF_PI_3"] {
-        let (part, _) = rug::Float::with_val_round(full, &rest, rug::float::Round::Down);
+        let (part, _) = rug::Float::with_val_round(full, &rest, Round::Down);
         text += &declare(name, &part);
         rest -= part;
     }

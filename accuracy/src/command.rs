@@ -1,0 +1,110 @@
+//! Measures the math builtins on a device, in ULPs against MPFR, and prints a table in Markdown.
+
+mod format;
+mod functions;
+mod judge;
+mod measure;
+mod samples;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use clport::Device;
+
+use format::Format;
+use functions::{FUNCTIONS, Function};
+use judge::Finding;
+
+/// Measures the errors of the math builtins; CLPORT_DEVICE chooses the device
+#[derive(Parser)]
+struct Options {
+    /// Only the functions with these names
+    #[arg(long, value_delimiter = ',', value_name = "NAME")]
+    only: Vec<String>,
+    #[arg(long, value_delimiter = ',', default_value = "float,double,half")]
+    types: Vec<Format>,
+    /// Seeded random arguments for each function and type, beside the edge cases
+    #[arg(long, default_value_t = 100_000)]
+    samples: usize,
+    /// Try every float on the functions of one argument, in place of their random arguments
+    #[arg(long)]
+    sweep: bool,
+}
+
+fn main() -> Result<ExitCode> {
+    let mut options = Options::parse();
+    let device = Device::open()?;
+    let wanted =
+        |function: &&Function| options.only.is_empty() || options.only.iter().any(|n| n == function.name);
+    let functions: Vec<_> = FUNCTIONS.iter().filter(wanted).collect();
+    ensure!(!functions.is_empty(), "no function is named {}", options.only.join(" or "));
+    options.types.retain(|format| format.is_on(&device));
+
+    println!("{}, {}\n", device.info().name, device.info().driver_version);
+    let titles: String = options.types.iter().map(|format| format!(" {format} | limit |")).collect();
+    println!("| function |{titles}\n|---|{}", "--:|--:|".repeat(options.types.len()));
+    let mut faults = Vec::new();
+    for function in functions {
+        let mut row = format!("| {} |", function.name);
+        for &format in &options.types {
+            let Some(limit) = function.limit(format) else {
+                row += " | |";
+                continue;
+            };
+            let worst = match function.arity() {
+                1 if options.sweep && format == Format::Float => measure::sweep(&device, function, 32)?,
+                _ => measure::sample(&device, function, format, options.samples)?,
+            };
+            row += &format!(" {:.2} | {limit} |", if worst.ulps < 1e9 { worst.ulps } else { f64::INFINITY });
+            faults.extend(fault(function, format, &worst));
+        }
+        println!("{row}");
+    }
+    faults.iter().for_each(|fault| eprintln!("{fault}"));
+    Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn fault(function: &Function, format: Format, worst: &Finding) -> Option<String> {
+    (worst.ulps > function.limit(format)?).then(|| format!("{} on {format}: {worst}", function.name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn all_within_limits(format: Format) {
+        let device = Device::open().unwrap();
+        assert!(format.is_on(&device));
+        let measured = FUNCTIONS.iter().filter(|function| function.limit(format).is_some());
+        let worst = |function| measure::sample(&device, function, format, 4000).unwrap();
+        let faults: Vec<_> =
+            measured.filter_map(|function| fault(function, format, &worst(function))).collect();
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
+
+    #[test]
+    fn floats_are_within_their_limits() {
+        all_within_limits(Format::Float);
+    }
+
+    #[test]
+    fn doubles_are_within_their_limits() {
+        all_within_limits(Format::Double);
+    }
+
+    #[test]
+    fn halves_are_within_their_limits() {
+        all_within_limits(Format::Half);
+    }
+
+    #[test]
+    fn a_sweep_tells_a_precise_routine_from_the_bare_instruction() {
+        let device = Device::open().unwrap();
+        let sin = FUNCTIONS.iter().find(|function| function.name == "sin").unwrap();
+        let precise = measure::sweep(&device, sin, 18).unwrap().ulps;
+        assert!((0.5..=4.0).contains(&precise), "{precise}");
+        let relaxed = Function { options: "-cl-fast-relaxed-math", ..*sin };
+        assert!(measure::sweep(&device, &relaxed, 18).unwrap().ulps > 4.0);
+    }
+}
