@@ -71,31 +71,36 @@ fn fault(function: &Function, format: Format, worst: &Finding) -> Option<String>
 
 #[cfg(test)]
 mod tests {
+    use clport::Settings;
+
     use super::*;
 
-    fn all_within_limits(format: Format) {
-        let device = Device::open().unwrap();
-        assert!(format.is_on(&device));
-        let measured = FUNCTIONS.iter().filter(|function| function.limit(format).is_some());
-        let worst = |function| measure::sample(&device, function, format, 4000).unwrap();
-        let faults: Vec<_> =
-            measured.filter_map(|function| fault(function, format, &worst(function))).collect();
+    fn all_within_limits(settings: Settings, formats: &[Format]) {
+        let device = Device::open_with(&settings).unwrap();
+        let mut faults = Vec::new();
+        for &format in formats {
+            for function in FUNCTIONS.iter().filter(|function| function.limit(format).is_some()) {
+                faults.extend(fault(
+                    function,
+                    format,
+                    &measure::sample(&device, function, format, 4000).unwrap(),
+                ));
+            }
+        }
         assert!(faults.is_empty(), "{}", faults.join("\n"));
     }
 
     #[test]
-    fn floats_are_within_their_limits() {
-        all_within_limits(Format::Float);
+    fn code_for_this_device_is_within_the_limits() {
+        all_within_limits(Settings::from_env().unwrap(), &[Format::Float, Format::Double, Format::Half]);
     }
 
+    /// An exported module assumes nothing of the driver: no fused fma, and no more precision than Vulkan promises.
     #[test]
-    fn doubles_are_within_their_limits() {
-        all_within_limits(Format::Double);
-    }
-
-    #[test]
-    fn halves_are_within_their_limits() {
-        all_within_limits(Format::Half);
+    fn code_for_any_device_is_within_the_limits() {
+        let mut settings = Settings::from_env().unwrap();
+        settings.exported = true;
+        all_within_limits(settings, &[Format::Float, Format::Double]);
     }
 
     #[test]

@@ -76,7 +76,7 @@ Real __nearest_quotient(Real a, Real b) {
 
 NOINLINE Real __extreme_quotient(Real a, Real b) {
     if (b == 0) return a * T_INFINITY;
-    if (b == T_INFINITY) return a * 0;
+    if (b == T_INFINITY) return a < b ? 0.0 : T_NAN;
     if (a == 0 || !isfinite(a) || b != b) return a * b;
     int power = __exponent(a) - __exponent(b);
     a = __mantissa(a);

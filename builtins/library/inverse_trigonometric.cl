@@ -47,8 +47,9 @@ Real __first_quadrant_angle(Real y, Real x) {
 }
 
 NOINLINE Real __atan_of_extreme_ratio(Real less, Real more) {
-    if (more == T_INFINITY) return less == more ? 0.25 * PI : less * 0;
-    if (more == 0) return less * 0;
+    if (less != less) return less;
+    if (more == T_INFINITY) return less == more ? 0.25 * PI : 0.0;
+    if (more == 0) return 0;
     Real scale = more < 1 ? 0x1p64 : 0x1p-64;
     return __atan_of_ratio(less * scale, more * scale);
 }

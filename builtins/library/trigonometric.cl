@@ -81,9 +81,11 @@ F sincos(F x, AS F *cosine) {
     return __sine(angle, 0);
 }
 
-// Adding zero makes a zero positive, before it takes the sign that OpenCL prescribes.
-Real sinpi(Real x) { return __flip(__sine(__reduce_half_turns(fabs(x)), 0) + 0.0, __high(x)); }
-Real cospi(Real x) { return __sine(__reduce_half_turns(x), 1) + 0.0; }
+// Adding zero would do, but some drivers drop that addition.
+Real __with_positive_zero(Real x) { return x == 0 ? 0.0 : x; }
+
+Real sinpi(Real x) { return __flip(__with_positive_zero(__sine(__reduce_half_turns(fabs(x)), 0)), __high(x)); }
+Real cospi(Real x) { return __with_positive_zero(__sine(__reduce_half_turns(x), 1)); }
 
 Real tanpi(Real x) {
     Real2 angle = __reduce_half_turns(fabs(x));

@@ -253,7 +253,8 @@ const AMD_MEDIA: &[Family] = &[
 
 /// Operations that the library needs and OpenCL C has no name for.
 const INTRINSICS: &[Family] = &[
-    single("float (ushort)", "__half_to_float"), single("double (double)", "__trunc __rint"),
+    single("float (ushort)", "__half_to_float"),
+    single("double (double)", "__trunc __rint"),
     single("void (uint)", "__group_fence __sub_group_barrier"),
     whole(WORDS, &[1], "T (SHARED T *)", "__atomic_load"),
     whole(ALL, &[1], "bool (T)", "__is_constant"),

@@ -82,8 +82,8 @@ fn through_halves_in_memory() {
     {
         let round_trip = |rounding: &'static str| {
             let expression = format!(
-                "({{ ushort16 memory; vstore{aligned}_half#{rounding}(a, 1, (half *)&memory); \
-                 vload{aligned}_half#(1, (half *)&memory); }})"
+                "(vstore{aligned}_half#{rounding}(a, 1, (half *)&scratch), \
+                 vload{aligned}_half#(1, (half *)&scratch))"
             );
             check(expression, Float, move |[a, _, _]| {
                 Some(to_float(Half, Float, "", to_float(from, Half, rounding, a)))

@@ -46,7 +46,9 @@ fn checks(scalar: Scalar, width: usize) -> Vec<Check> {
             })
         }),
         function("step(a, b)", |a, b| Some(if b < a { 0.0 } else { 1.0 })),
-        function("clamp(a, 1, 7)", |a, _| Some(if a.is_nan() { 1.0 } else { a.clamp(1.0, 7.0) })),
+        function(&format!("clamp(a, ({scalar})1, ({scalar})7)"), |a, _| {
+            Some(if a.is_nan() { 1.0 } else { a.clamp(1.0, 7.0) })
+        }),
         function("min(a, b)", |a, b| (a != b && (a + b).is_finite()).then(|| a.min(b))),
         function("max(a, b)", |a, b| (a != b && (a + b).is_finite()).then(|| a.max(b))),
         check("bitselect(a, b, c)", scalar, |[a, b, c]| Some(a & !c | b & c)),

@@ -16,7 +16,7 @@ const LANES: usize = 48 * 32;
 
 type Model = Box<dyn Fn([u64; 3]) -> Option<u64>>;
 
-/// An expression of `a`, `b` and `c`, in which `#` stands for the width, and the bits that each lane
+/// An expression of `a`, `b`, `c` and some `scratch` memory, in which `#` stands for the width, and the bits that each lane
 /// of it must have. The model gives `None` where the result is open.
 pub struct Check {
     expression: String,
@@ -72,7 +72,7 @@ fn operand(scalar: Scalar, rng: &mut fastrand::Rng) -> u64 {
 pub fn run(scalar: Scalar, width: usize, checks: &[Check]) {
     let unsigned = |scalar| integer(bits(scalar), false);
     let mut source =
-        "kernel void run(global ulong *in, global ulong *out) { size_t i = get_global_id(0);\n".to_owned();
+        "kernel void run(global ulong *in, global ulong *out) { size_t i = get_global_id(0); long8 scratch;\n".to_owned();
     for (row, name) in ["a", "b", "c"].into_iter().enumerate() {
         let bits = format!("convert_{}#(vload#(i, in + {row} * {LANES}))", unsigned(scalar));
         writeln!(source, "{scalar}# {name} = as_{scalar}#({bits});").unwrap();
