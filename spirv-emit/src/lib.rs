@@ -17,6 +17,7 @@ mod layout;
 mod legalize;
 mod loop_cap;
 mod memory;
+mod opaque;
 mod reflection;
 mod specialize;
 mod structure;

@@ -1,17 +1,14 @@
 //! Replaces work-item queries and by-value arguments with what the launch facts say, or else with inputs.
-//!
-//! All variants of a kernel must give the same bits. A compiler computes the approximate instructions
-//! more exactly than the device does, so their operands are hidden if they turn into constants here.
 
 use clport_ir::{
-    Binary, Builder, Compare, Editor, Exit, Function, ImageOp, InstData, Object, Op, Type, Unary, Value,
-    Values, WorkItem, opt,
+    Binary, Builder, Compare, Editor, Exit, Function, ImageOp, InstData, Object, Op, Type, Value, Values,
+    WorkItem, opt,
 };
 use rspirv::spirv::BuiltIn;
 
 use crate::inputs::{Input, Inputs, UNBOUNDED};
 use crate::variant::Context;
-use crate::{ArgumentFacts, Parameter};
+use crate::{ArgumentFacts, Parameter, opaque};
 
 /// No device has larger groups.
 const LARGEST_GROUP: u32 = 1 << 16;
@@ -21,14 +18,14 @@ pub fn specialize(function: &mut Function, context: &Context, inputs: &mut Input
     if context.facts.trimmed {
         stop_past_global_size(function, context);
     }
-    let hidden = opt::rewrite(function, |b, inst| hide_operands(b, inst, inputs));
+    let hidden = opaque::hide_approximate_operands(function, inputs);
     let mut launch = Launch { context, inputs };
     opt::rewrite(function, |b, inst| launch.substitute(b, inst));
     opt::scalarize(function, context.program);
     // Unrolling may have given more of a struct argument constant offsets.
     let substituted = opt::rewrite(function, |b, inst| launch.substitute(b, inst));
     if hidden {
-        opt::rewrite(function, |b, inst| reveal_variable(b, inst, inputs));
+        opaque::reveal_variables(function, inputs);
     }
     if hidden || substituted {
         opt::simplify(function, context.program);
@@ -55,38 +52,6 @@ fn stop_past_global_size(function: &mut Function, context: &Context) {
 
 fn one(value: Value) -> Option<Values> {
     Some(Values::from_slice(&[value]))
-}
-
-fn hide_operands(b: &mut Editor, inst: &InstData, inputs: &mut Inputs) -> Option<Values> {
-    use Unary::*;
-    let first_hidden = match inst.op {
-        Op::Unary(Sqrt | Rsqrt | Exp2 | Log2 | Sin | Cos) | Op::Apply(_) => 0,
-        Op::Binary(Binary::FDiv) => 1,
-        _ => return None,
-    };
-    let mut args = inst.args.clone();
-    for arg in &mut args[first_hidden..] {
-        let ty = b.type_of(*arg);
-        if ty.is_float() && b.as_constant(*arg).is_none() {
-            let zero = inputs.host(b, Parameter::Zero, Type::I32);
-            let (bits, zero) = (b.bitcast(*arg, ty.as_int()), b.resize(zero, ty.as_int(), true));
-            let hidden = b.binary(Binary::Xor, bits, zero);
-            *arg = b.bitcast(hidden, ty);
-        }
-    }
-    let types: Vec<_> = inst.results().map(|result| b.type_of(result)).collect();
-    Some(b.effect(inst.op, &args, &types))
-}
-
-fn reveal_variable(b: &mut Editor, inst: &InstData, inputs: &Inputs) -> Option<Values> {
-    let is_zero = |value| {
-        let function = b.function();
-        let resized = function.producer(value).filter(|inst| matches!(inst.op, Op::Cast(_)));
-        let source = function.producer(resized.map_or(value, |inst| inst.args[0]));
-        source.and_then(|inst| inputs.of(inst.op)) == Some(Input::Host(Parameter::Zero, Type::I32))
-    };
-    // A constant would have moved to the right.
-    (inst.op == Op::Binary(Binary::Xor) && is_zero(inst.args[1])).then(|| inst.args[..1].into())
 }
 
 struct Launch<'a> {

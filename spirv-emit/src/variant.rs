@@ -7,7 +7,7 @@ use clport_ir::{
 use crate::data::PlacedData;
 use crate::inputs::Inputs;
 use crate::memory::{self, Memory};
-use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, specialize::specialize};
+use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, opaque, specialize::specialize};
 use clport_ir::analysis::Objects;
 
 /// All that the steps of a variant consult.
@@ -89,6 +89,9 @@ impl<'a> Variant<'a> {
         opt::merge_accesses(&mut function, &context);
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
+        if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {
+            opaque::hide_false_identities(&mut function, &mut inputs);
+        }
         legalize(&mut function, context.target);
         Ok(Self { context, function, inputs, memory })
     }
