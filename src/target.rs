@@ -37,6 +37,11 @@ pub(crate) fn features(info: &DeviceInfo) -> Features {
 /// The target as far as Vulkan tells. It takes the worst view of what only the probe can find.
 pub(crate) fn reported(device: &gpu::Device) -> Target {
     let (info, capabilities) = (device.info(), device.capabilities());
+    let mut round_to_even = capabilities.round_to_even;
+    if info.driver == gpu::Driver::Nvidia {
+        // It rounds floats and doubles to even anyway. Asked to, it makes every division a long IEEE sequence.
+        round_to_even[1..].fill(false);
+    }
     Target {
         driver: match info.driver {
             gpu::Driver::Nvidia => Driver::Nvidia,
@@ -47,7 +52,7 @@ pub(crate) fn reported(device: &gpu::Device) -> Target {
         features: features(info),
         denorm_preserve_mode: per_float(capabilities.denorm_preserve),
         special_values_mode: per_float(capabilities.special_values_preserve),
-        round_to_even_mode: per_float(capabilities.round_to_even),
+        round_to_even_mode: per_float(round_to_even),
         explicit_local_layout: capabilities.explicit_local_layout,
         sub_group_width: info.subgroup_size as _,
         loop_cap: info.quirks.contains(Quirks::LOOP_CAP),
