@@ -23,7 +23,7 @@ pub struct Function {
     /// OpenCL C, of the arguments `x`, `y`, `z` and `n`. It may use the variables `t`, a float, and `k`, an int.
     pub expression: &'static str,
     /// For float and for double, in ULPs. Zero means the correctly rounded result and no other.
-    limits: [Option<f64>; 2],
+    pub limits: [Option<f64>; 2],
     pub options: &'static str,
     pub reference: fn(Operands) -> Float,
 }
