@@ -9,7 +9,7 @@ kernel void sum_up(global const T *xs, global const T *ys, T x_step, T y_step, i
     int integers = 0;
 #pragma unroll 4
     for (int step = 0; step < steps; step++) {
-        int n = 2 + ((item + step) & 3), k = 0;
+        int n = 2 + ((item + step) & 3), k = 0, ignored;
         T t = -(T)0;
         sum += CALL;
         sum += t;

@@ -152,10 +152,10 @@ float __log_gamma_polynomial(float x) {
     return p;
 }
 
-// Error 0.03.
+// Error 0.75.
 float __stirling_polynomial(float x) {
-    float p = -0x1.6a1b44p-9;
-    p = mad(p, x, 0x1.555546p-4);
+    float p = -0x1.6457dp-9;
+    p = mad(p, x, 0x1.555462p-4);
     return p;
 }
 

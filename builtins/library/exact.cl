@@ -19,15 +19,11 @@ F minmag(F x, F y) {
     return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : tie;
 }
 
-// Integers in the order of the floats, with both zeros at 0. Denormals count on any device.
-S __rank(F x) { return as_S(x) < 0 ? (S)(T_SIGN - as_U(x)) : as_S(x); }
-
 F nextafter(F x, F toward) {
-    S from = __rank(x), to = __rank(toward);
-    F next = __step_away(x, (from < to) == (from > 0) ? 1 : -1);
-    next = from == 0 ? copysign(as_F((U)1), toward) : next;
-    next = from == to ? toward : next;
-    return isunordered(x, toward) ? T_NAN : next;
+    F next = __step_away(x, (x < toward) != (as_S(x) < 0) ? 1 : -1);
+    next = x == 0 ? copysign(as_F((U)1), toward) : next;
+    next = (x < toward) | (x > toward) ? next : toward;
+    return x != x ? x : next;
 }
 
 double trunc(double x) { return ROUNDS_DOUBLE ? __trunc(x) : copysign(floor(fabs(x)), x); }

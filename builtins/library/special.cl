@@ -27,22 +27,26 @@ Real erfc(Real x) {
 // The product of the steps of 1 that lie between x and 2 + f, where x = n + f. It is
 // gamma(x) / gamma(2 + f) if n >= 2, and else the inverse of that.
 Real __gamma_steps(Real x, Real n) {
-    Real factor = n < 2 ? x : x - (n - 2), product = 1;
-    for (int steps = (int)fabs(n - 2); steps > 0; steps--) {
-        product *= factor;
-        factor += 1;
+    Real factor = n < 2 ? x : x - (n - 2), left = fabs(n - 2), product = 1;
+    for (; left > 1; left -= 2) {
+        product *= factor * (factor + 1);
+        factor += 2;
     }
-    return product;
+    return left > 0 ? product * factor : product;
 }
 
-// ln gamma(a) - ((a - 1/2) (ln a - 1) + (ln 2 pi - 1) / 2), by Stirling's series, for a >= 8.
+// Stirling's series serves from here on.
+const float STIRLING_START = 4.0;
+const double STIRLING_START = 8.0;
+
+// ln gamma(a) - ((a - 1/2) (ln a - 1) + (ln 2 pi - 1) / 2)
 Real __stirling_rest(Real a) {
     Real inverse = __reciprocal(a);
     return inverse * __stirling_polynomial(inverse * inverse);
 }
 
 // Steps reach every factorial that is exact. Past GAMMA_END the result is infinite or zero.
-const float GAMMA_BY_STEPS = 14.5;
+const float GAMMA_BY_STEPS = 32.5;
 const double GAMMA_BY_STEPS = 23.5;
 const float GAMMA_END = 48.0;
 const double GAMMA_END = 200.0;
@@ -74,13 +78,20 @@ Real tgamma(Real x) {
 
 // ln |gamma(x)|, and a number with the sign of gamma(x), which is zero at the poles.
 Real2 __log_gamma(Real x) {
-    if (__below(x, 8.0)) {
-        Real n = rint(x), f = x - n, steps = __gamma_steps(x, n);
-        return (Real2)(mad(f, __log_gamma_polynomial(f), (n < 2 ? -1 : 1) * log(fabs(steps))), steps);
+    // Both ways end in scale * (ln a - bias) + rest, so that lanes which differ share the logarithm.
+    Real a = fabs(x), scale = a - 0.5, bias = 1, sign = 1, rest;
+    if (__below(x, STIRLING_START)) {
+        Real n = rint(x), f = x - n;
+        sign = __gamma_steps(x, n);
+        a = fabs(sign);
+        scale = n < 2 ? -1.0 : 1.0;
+        bias = 0;
+        rest = f * __log_gamma_polynomial(f);
+    } else {
+        rest = __stirling_rest(__below(x, HUGE_BESIDE_ONE) ? a : HUGE_BESIDE_ONE) + LOG_STIRLING_FACTOR;
     }
-    Real a = fabs(x), rest = __below(a, HUGE_BESIDE_ONE) ? __stirling_rest(a) : 0.0;
-    Real result = mad(a - 0.5, log(a) - 1, rest + LOG_STIRLING_FACTOR);
-    return x < 0 ? __reflect_log_gamma(x, result) : (Real2)(result, 1.0);
+    Real result = mad(scale, log(a) - bias, rest);
+    return x <= -STIRLING_START ? __reflect_log_gamma(x, result) : (Real2)(result, sign);
 }
 
 NOINLINE Real2 __reflect_log_gamma(Real x, Real of_magnitude) {

@@ -120,7 +120,7 @@ pub fn all(format: Format) -> Vec<Polynomial> {
         }),
         polynomial("inverse_gamma", terms(6, 13), (-0.5, 0.5), inverse_gamma),
         polynomial("log_gamma", terms(8, 17), (-0.5, 0.5), log_gamma),
-        polynomial("stirling", terms(2, 6), (0.0, 0.125), stirling),
+        polynomial("stirling", terms(2, 6), (0.0, if float { 0.25 } else { 0.125 }), stirling),
     ];
     if float {
         all.extend([
