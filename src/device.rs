@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use crate::cache::Cache;
 use crate::queue::{Order, Watcher};
 use crate::{
-    Access, Buffer, DeviceInfo, DeviceKind, Error, Image, ImageFormat, ImageKind, ImageShape, Program, Queue,
+    Access, Buffer, DeviceInfo, Error, Image, ImageFormat, ImageKind, ImageShape, Program, Queue,
     QueueOptions, Result, Settings, Source, target, threads,
 };
 
@@ -63,9 +63,7 @@ impl Adapter {
     /// Each call gives a device of its own.
     pub fn open(&self) -> Result<Device> {
         let stream = Arc::new(gpu::Stream::open(&self.vulkan)?);
-        if self.info().kind == DeviceKind::Cpu {
-            threads::finish_at_exit(&stream);
-        }
+        threads::finish_at_exit(&stream);
         let watcher = Watcher::new(stream);
         let device = Device(Arc::new(Shared {
             adapter: self.clone(),

@@ -20,12 +20,11 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 struct Background {
     running: usize,
     exiting: bool,
-    /// Devices whose work runs on threads of this process.
-    cpu_streams: Vec<Weak<Stream>>,
+    streams: Vec<Weak<Stream>>,
 }
 
 static BACKGROUND: Mutex<Background> =
-    Mutex::new(Background { running: 0, exiting: false, cpu_streams: Vec::new() });
+    Mutex::new(Background { running: 0, exiting: false, streams: Vec::new() });
 static JOB_ENDED: Condvar = Condvar::new();
 
 thread_local! {
@@ -77,10 +76,10 @@ pub(crate) fn in_background(job: impl FnOnce() -> Result<()> + Send + 'static) -
     started.is_ok()
 }
 
-/// Makes an exiting process wait for the work on a CPU device.
+/// Makes an exiting process wait for the work that a device has begun, which threads of the driver's or ours attend.
 pub(crate) fn finish_at_exit(stream: &Arc<Stream>) {
     watch_exit();
-    let streams = &mut BACKGROUND.lock().cpu_streams;
+    let streams = &mut BACKGROUND.lock().streams;
     streams.retain(|stream| stream.strong_count() > 0);
     streams.push(Arc::downgrade(stream));
 }
@@ -114,7 +113,7 @@ fn register_settle() {
             return;
         }
         JOB_ENDED.wait_while_for(&mut background, |background| background.running > 0, EXIT_PATIENCE);
-        for stream in background.cpu_streams.iter().filter_map(Weak::upgrade) {
+        for stream in background.streams.iter().filter_map(Weak::upgrade) {
             stream.quiesce(EXIT_PATIENCE);
             // Its last handle may have gone meanwhile, and this is no time to destroy a device.
             std::mem::forget(stream);

@@ -71,7 +71,7 @@ fn words(stream: &Stream, buffer: &Arc<Buffer>, count: usize) -> Result<Vec<u32>
     let mut words = vec![0u32; count];
     let to = HostBox { base: words.as_mut_ptr().cast(), layout: Pitched::default() };
     // SAFETY: both sides hold `count` words, and the wait ends the download.
-    unsafe { stream.download(Location::Buffer(buffer, Pitched::default()), to, [count * 4, 1, 1]) }?;
+    unsafe { stream.download(Location::Buffer(buffer, Pitched::default()), to, [count * 4, 1, 1], true) }?;
     stream.wait(stream.ticket())?;
     Ok(words)
 }

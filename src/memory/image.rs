@@ -143,7 +143,7 @@ impl Image {
         self.check_size(size_of_val(texels))?;
         let (queue, from) = (self.storage().home().queue(), texels.as_ptr().cast());
         // SAFETY: `texels` is as large as the image, and has been taken before this returns.
-        unsafe { queue.write_raw(self.into(), from, Pitched::default(), self.shape().size, true, &[]) }?
+        unsafe { queue.write_raw(self.into(), from, Pitched::default(), self.shape().size, &[]) }?
             .wait_for_host()
     }
 

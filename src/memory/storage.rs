@@ -235,7 +235,12 @@ impl Storage {
             let (between, stream) = (Mirror::new(self.form.size())?, source.device.stream());
             // SAFETY: `between` holds the whole storage, and outlives both transfers.
             unsafe {
-                stream.download(source.resource.at(self.form.start()), between.0, self.form.extent())?;
+                stream.download(
+                    source.resource.at(self.form.start()),
+                    between.0,
+                    self.form.extent(),
+                    true,
+                )?;
                 stream.wait(stream.ticket())?;
                 self.upload(target, between.0)?;
             }

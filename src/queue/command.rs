@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::event::{Issued, Outcome, Timing};
 use crate::launch::Launch;
 use crate::memory::{Region, Touch, make_resident};
-use crate::{Access, Device, Error, Result, Times, clock_ns};
+use crate::{Access, Device, Error, Result, Times, clock_ns, threads};
 
 /// A copy or fill of this size outweighs a submission.
 const LENGTHY_BYTES: usize = 4 << 20;
@@ -18,7 +18,11 @@ pub(super) enum Command<'a> {
 
 pub(super) enum MemoryCommand {
     /// Whoever made these two keeps the host's memory valid until the event ends.
-    Read(Region, HostBox),
+    Read {
+        region: Region,
+        host: HostBox,
+        will_wait: bool,
+    },
     Write(Region, HostBox),
     Copy(Region, Region),
     /// With a pattern or a texel.
@@ -91,7 +95,7 @@ impl Command<'_> {
 impl MemoryCommand {
     fn touches(&self) -> SmallVec<[Touch<'_>; 8]> {
         match self {
-            Self::Read(region, _) => smallvec![region.touch(Access::Read)],
+            Self::Read { region, .. } => smallvec![region.touch(Access::Read)],
             Self::Write(region, _) | Self::Fill(region, _) => smallvec![region.touch(Access::Write)],
             Self::Copy(from, to) => smallvec![from.touch(Access::Read), to.touch(Access::Write)],
             Self::Claim(regions, access) => regions.iter().map(|region| region.touch(*access)).collect(),
@@ -100,22 +104,30 @@ impl MemoryCommand {
 
     /// Whether the host does so much of it that the device's clock would miss the time.
     fn works_on_host(&self, device: &Device) -> bool {
-        matches!(self, Self::Read(region, _) | Self::Write(region, _)
+        matches!(self, Self::Read { region, .. } | Self::Write(region, _)
             if region.size() > Stream::STAGED_BYTES || device.info().unified_memory)
     }
 
     fn record(&self, device: &Device) -> Result<bool> {
         let stream = device.stream();
-        let (Self::Read(region, _) | Self::Write(region, _) | Self::Copy(region, _) | Self::Fill(region, _)) =
-            self
+        let (Self::Read { region, .. }
+        | Self::Write(region, _)
+        | Self::Copy(region, _)
+        | Self::Fill(region, _)) = self
         else {
             return Ok(false);
         };
         let (location, extent, size) = (region.location(device), region.extent, region.size());
         match (self, location) {
             _ if size == 0 => {}
-            // SAFETY: a region lies inside its storage, and the command's maker vouches for the host's side.
-            (Self::Read(_, host), _) => unsafe { stream.download(location, *host, extent) }?,
+            (&Self::Read { host, will_wait, .. }, _) => {
+                // SAFETY: a region lies inside its storage, and the command's maker vouches for the host's side.
+                unsafe { stream.download(location, host, extent, will_wait) }?;
+                if stream.wants_copier() {
+                    let device = device.clone();
+                    threads::in_background(move || Ok(device.stream().build_copier()?));
+                }
+            }
             // SAFETY: as above.
             (Self::Write(_, host), _) => unsafe { stream.upload(*host, location, extent) }?,
             (Self::Copy(_, to), _) => {

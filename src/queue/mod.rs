@@ -104,9 +104,8 @@ impl Queue {
         Ok(self.enqueue(command, Role::Plain, after))
     }
 
-    fn enqueue_memory(&self, command: MemoryCommand, will_wait: bool, after: &[Event]) -> Event {
-        let slow = !will_wait
-            && matches!(&command, MemoryCommand::Read(region, _) if region.size() > Stream::STAGED_BYTES);
+    fn enqueue_memory(&self, command: MemoryCommand, after: &[Event]) -> Event {
+        let slow = matches!(&command, MemoryCommand::Read { region, will_wait: false, .. } if region.size() > Stream::STAGED_BYTES);
         self.enqueue(Command::Memory(command), if slow { Role::Slow } else { Role::Plain }, after)
     }
 
@@ -126,10 +125,10 @@ impl Queue {
     ) -> Result<Event> {
         let region = from.region(extent)?;
         let host = host_box(to, layout, region.bytes())?;
-        Ok(self.enqueue_memory(MemoryCommand::Read(region, host), blocking, after))
+        Ok(self.enqueue_memory(MemoryCommand::Read { region, host, will_wait: blocking }, after))
     }
 
-    /// Copies a box from the host. `blocking` is as for [`Queue::read_raw`].
+    /// Copies a box from the host.
     ///
     /// # Safety
     ///
@@ -140,12 +139,11 @@ impl Queue {
         from: *const u8,
         layout: Pitched,
         extent: [usize; 3],
-        blocking: bool,
         after: &[Event],
     ) -> Result<Event> {
         let region = to.region(extent)?;
         let host = host_box(from.cast_mut(), layout, region.bytes())?;
-        Ok(self.enqueue_memory(MemoryCommand::Write(region, host), blocking, after))
+        Ok(self.enqueue_memory(MemoryCommand::Write(region, host), after))
     }
 
     /// Waits for the commands before it, and copies the buffer. The lengths must match.
@@ -161,14 +159,13 @@ impl Queue {
         to.check_len(data.len())?;
         let from = data.as_ptr().cast();
         // SAFETY: `data` is as large as the buffer, and stays borrowed until it has been taken.
-        let event =
-            unsafe { self.write_raw(to.into(), from, Pitched::default(), [to.size(), 1, 1], true, &[]) }?;
+        let event = unsafe { self.write_raw(to.into(), from, Pitched::default(), [to.size(), 1, 1], &[]) }?;
         event.wait_for_host().map(|()| event)
     }
 
     pub fn copy(&self, from: Place, to: Place, extent: [usize; 3], after: &[Event]) -> Result<Event> {
         let (from, to) = Place::pair(from, to, extent)?;
-        Ok(self.enqueue_memory(MemoryCommand::Copy(from, to), false, after))
+        Ok(self.enqueue_memory(MemoryCommand::Copy(from, to), after))
     }
 
     /// Repeats `pattern` over the whole buffer, whose size must be a multiple of the pattern's.
@@ -177,11 +174,7 @@ impl Queue {
         if size.checked_rem(step) != Some(0) {
             return Err(Error::Region(format!("a pattern of {step} bytes does not tile a buffer of {size}")));
         }
-        Ok(self.enqueue_memory(
-            MemoryCommand::Fill(Place::from(buffer).whole()?, pattern.to_vec()),
-            false,
-            after,
-        ))
+        Ok(self.enqueue_memory(MemoryCommand::Fill(Place::from(buffer).whole()?, pattern.to_vec()), after))
     }
 
     pub fn fill_image(
@@ -193,7 +186,7 @@ impl Queue {
         after: &[Event],
     ) -> Result<Event> {
         let region = Place::Image(image.clone(), origin).region(extent)?;
-        Ok(self.enqueue_memory(MemoryCommand::Fill(region, color.texel(image.format())), false, after))
+        Ok(self.enqueue_memory(MemoryCommand::Fill(region, color.texel(image.format())), after))
     }
 
     /// Maps a box into the host's memory. With [`Access::Write`] its contents there are unspecified.
@@ -208,9 +201,11 @@ impl Queue {
         let command = match access {
             _ if mapping.direct => MemoryCommand::Claim(vec![mapping.region.clone()], access),
             Access::Write => MemoryCommand::Claim(Vec::new(), access),
-            Access::Read | Access::ReadWrite => MemoryCommand::Read(mapping.region.clone(), mapping.host),
+            Access::Read | Access::ReadWrite => {
+                MemoryCommand::Read { region: mapping.region.clone(), host: mapping.host, will_wait: false }
+            }
         };
-        Ok((mapping, self.enqueue_memory(command, false, after)))
+        Ok((mapping, self.enqueue_memory(command, after)))
     }
 
     /// Ends a mapping, and makes what the host wrote through it the contents.
@@ -220,13 +215,13 @@ impl Queue {
         } else {
             MemoryCommand::Write(mapping.region, mapping.host)
         };
-        Ok(self.enqueue_memory(command, false, after))
+        Ok(self.enqueue_memory(command, after))
     }
 
     /// Brings whole buffers and images to this queue's device ahead of their use.
     pub fn migrate(&self, places: &[Place], after: &[Event]) -> Result<Event> {
         let regions = places.iter().map(Place::whole).collect::<Result<_>>()?;
-        Ok(self.enqueue_memory(MemoryCommand::Claim(regions, Access::Read), false, after))
+        Ok(self.enqueue_memory(MemoryCommand::Claim(regions, Access::Read), after))
     }
 
     /// An event that ends after those in `after`, or if there are none, after every command so far.
@@ -251,5 +246,31 @@ impl Queue {
         self.await_held();
         let waited = stream.wait(stream.ticket());
         self.order.state.lock().failure.take().map_or(Ok(waited?), Err)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn a_lost_device_fails_everything_and_wakes_every_waiter() {
+        let device = Device::open().unwrap();
+        let (queue, gate, buffer) = (device.queue(), UserEvent::new(), device.buffer::<u8>(64).unwrap());
+        let recorded = queue.fill(&buffer, &[1], &[]).unwrap();
+        let held = queue.fill(&buffer, &[2], &[gate.event()]).unwrap();
+        let (sender, ended) = mpsc::channel();
+        held.on_end(move |result| sender.send(result).unwrap());
+        std::thread::scope(|scope| {
+            let waiters = [scope.spawn(|| held.wait()), scope.spawn(|| queue.finish())];
+            device.stream().fail(clport_vk_runtime::Error::DeviceLost);
+            gate.complete();
+            assert_eq!(waiters.map(|waiter| waiter.join().unwrap()), [const { Err(Error::DeviceLost) }; 2]);
+        });
+        assert_eq!(ended.recv(), Ok(Err(Error::DeviceLost)));
+        assert_eq!(recorded.status(), Status::Failed(Error::DeviceLost));
+        assert_eq!(buffer.to_vec(), Err(Error::DeviceLost));
     }
 }

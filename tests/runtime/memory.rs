@@ -20,8 +20,10 @@ fn transfers_of_every_size_class_come_back_whole() {
 #[test]
 fn a_new_buffer_is_zeroed_even_in_used_memory() {
     let device = device();
-    drop(device.buffer_from(&[0xffu8; 1001]).unwrap());
-    assert_eq!(device.buffer::<u8>(1001).unwrap().to_vec().unwrap(), [0; 1001]);
+    for len in [1001, 5 << 20] {
+        drop(device.buffer_from(&vec![0xffu8; len]).unwrap());
+        assert!(device.buffer::<u8>(len).unwrap().to_vec().unwrap() == vec![0; len]);
+    }
 }
 
 #[test]
@@ -32,6 +34,17 @@ fn many_small_writes_land_in_order() {
             buffer.slice(start..).unwrap().write(&vec![start as u32; 600 - start]).unwrap();
         }
         assert_eq!(buffer.to_vec().unwrap(), (0..600).map(|at| at.min(499)).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn frequent_small_reads_of_any_length_and_offset_are_right() {
+    let [_, device] = direct_and_staged();
+    let data = noise(300_000);
+    let buffer = device.buffer_from(&data).unwrap();
+    for turn in 0..600 {
+        let range = turn * 64..turn * 64 + 1 + turn * turn % 70_000;
+        assert!(buffer.slice(range.clone()).unwrap().to_vec().unwrap() == data[range]);
     }
 }
 
@@ -63,7 +76,7 @@ fn boxes_move_between_different_pitches() {
             let mut tight = vec![0; extent.iter().product()];
             // SAFETY: both vectors hold their boxes, and outlive the wait.
             unsafe {
-                queue.write_raw(a.clone(), data.as_ptr(), host, extent, false, &[]).unwrap();
+                queue.write_raw(a.clone(), data.as_ptr(), host, extent, &[]).unwrap();
                 queue.copy(a, b.clone(), extent, &[]).unwrap();
                 queue
                     .read_raw(b, tight.as_mut_ptr(), Pitched::default(), extent, false, &[])
@@ -94,7 +107,7 @@ fn a_write_sees_what_an_unfinished_read_puts_in_host_memory() {
             // SAFETY: `between` outlives both commands, which `to_vec` waits for.
             unsafe {
                 queue.read_raw((&from).into(), pointer, tight, [len, 1, 1], false, &[]).unwrap();
-                queue.write_raw((&to).into(), pointer, tight, [len, 1, 1], false, &[]).unwrap();
+                queue.write_raw((&to).into(), pointer, tight, [len, 1, 1], &[]).unwrap();
             }
             assert!(to.to_vec().unwrap() == data);
         }

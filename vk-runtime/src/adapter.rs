@@ -79,6 +79,8 @@ pub struct Adapter {
     pub(crate) features: Features,
     pub(crate) queue_family: u32,
     pub(crate) timestamp_bits: u32,
+    /// The memory types that are the device's own and that the host can write.
+    pub(crate) window_types: u32,
 }
 
 /// The properties that come from Vulkan 1.2 and from extensions.
@@ -149,6 +151,7 @@ impl Adapter {
             features,
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
+            window_types: shared_types(&memory, vk::MemoryPropertyFlags::empty()),
         })
     }
 }
@@ -194,10 +197,7 @@ impl Properties {
         let local_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         let memory_bytes = local_heaps.map(|heap| heap.size).max().unwrap_or(0);
         // An APU whose cached memory is not device-local runs kernels faster from the other kind.
-        let shared = vk::MemoryPropertyFlags::DEVICE_LOCAL
-            | vk::MemoryPropertyFlags::HOST_COHERENT
-            | vk::MemoryPropertyFlags::HOST_CACHED;
-        let all_shared = memory.memory_types_as_slice().iter().any(|ty| ty.property_flags.contains(shared));
+        let all_shared = shared_types(memory, vk::MemoryPropertyFlags::HOST_CACHED) != 0;
         let version = core.api_version;
         DeviceInfo {
             name: text(core.device_name_as_c_str()),
@@ -270,6 +270,13 @@ impl Properties {
             max_groups: limits.max_compute_work_group_count,
         }
     }
+}
+
+/// A bit for each type of the device's own memory that the host can reach, and that has the flags `also`.
+fn shared_types(memory: &vk::PhysicalDeviceMemoryProperties, also: vk::MemoryPropertyFlags) -> u32 {
+    let wanted = vk::MemoryPropertyFlags::DEVICE_LOCAL | vk::MemoryPropertyFlags::HOST_COHERENT | also;
+    let types = memory.memory_types_as_slice().iter().enumerate();
+    types.map(|(index, ty)| u32::from(ty.property_flags.contains(wanted)) << index).sum()
 }
 
 fn image_limits(limits: &vk::PhysicalDeviceLimits) -> ImageLimits {

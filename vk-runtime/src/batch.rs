@@ -119,8 +119,7 @@ impl Batch {
     }
 
     /// Starts recording. The batch is new or has run.
-    pub fn begin(&mut self, ticket: Ticket) -> Result<()> {
-        self.ticket = ticket;
+    pub fn begin(&mut self) -> Result<()> {
         (self.staging.used, self.parameters.used) = (0, 0);
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the command buffer is not pending, and `&mut self` guards its pool.

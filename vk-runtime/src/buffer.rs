@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::Allocation;
 
+use crate::allocator::{Block, Placement};
 use crate::{Device, Result, Ticket};
 
 /// Buffers and their descriptor ranges are padded to this, so that a wide access may cover the last bytes.
 pub(crate) const PADDING: u64 = 16;
+
+/// Buffers up to this size go where the host can write them, which spares small transfers a copy on the device.
+const WINDOW_BUFFER_BYTES: u64 = 256 << 10;
 
 /// Written only by the stream's recorder, under its lock.
 #[derive(Default)]
@@ -30,7 +32,7 @@ impl History {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Memory {
-    /// Fastest for kernels. The host can reach it only if the device has unified memory.
+    /// Fastest for kernels.
     Device,
     /// Cached host memory, for staging.
     Host,
@@ -42,10 +44,9 @@ pub struct Buffer {
     pub(crate) raw: vk::Buffer,
     pub(crate) history: History,
     pub(crate) device: Arc<Device>,
-    allocation: Allocation,
+    memory: Option<Block>,
     size: u64,
     address: u64,
-    host_visible: bool,
 }
 
 /// Some bytes of a buffer.
@@ -67,11 +68,12 @@ impl Buffer {
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::STORAGE_TEXEL_BUFFER
             | Usage::SHADER_DEVICE_ADDRESS;
-        let location = match memory {
-            Memory::Device if !device.info().unified_memory => MemoryLocation::GpuOnly,
-            Memory::Device | Memory::Host => MemoryLocation::GpuToCpu,
-            Memory::Parameters => MemoryLocation::CpuToGpu,
+        let placement = match memory {
+            Memory::Device if !device.info().unified_memory => Placement::Device,
+            _ => Placement::Host,
         };
+        let prefers_window =
+            size <= WINDOW_BUFFER_BYTES && (placement == Placement::Device || memory == Memory::Parameters);
         let info = vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(PADDING)).usage(usage);
         // SAFETY: the buffer is bound once, to memory that meets its requirements, before its address is taken.
         unsafe {
@@ -79,19 +81,17 @@ impl Buffer {
                 raw: device.raw.create_buffer(&info, None)?,
                 history: History::default(),
                 device: device.clone(),
-                allocation: Allocation::default(),
+                memory: None,
                 size,
                 address: 0,
-                host_visible: location != MemoryLocation::GpuOnly,
             };
             let mut requirements = device.raw.get_buffer_memory_requirements(buffer.raw);
             requirements.alignment = requirements.alignment.max(device.info().buffer_alignment as u64);
-            buffer.allocation = device.allocate(requirements, location, true)?;
-            device.raw.bind_buffer_memory(
-                buffer.raw,
-                buffer.allocation.memory(),
-                buffer.allocation.offset(),
-            )?;
+            let allocate = |placement| device.allocator.lock().allocate(requirements, placement, true);
+            let in_window = prefers_window.then(|| allocate(Placement::Window).ok()).flatten();
+            let allocation =
+                &buffer.memory.insert(in_window.map_or_else(|| allocate(placement), Ok)?).allocation;
+            device.raw.bind_buffer_memory(buffer.raw, allocation.memory(), allocation.offset())?;
             let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw);
             buffer.address = device.raw.get_buffer_device_address(&info);
             Ok(Arc::new(buffer))
@@ -106,9 +106,16 @@ impl Buffer {
         Span { buffer: self, offset: 0, size: self.size }
     }
 
-    /// Where the host sees the bytes, if it does.
+    /// Where the host sees the bytes, if it does so at full speed.
     pub fn host_pointer(&self) -> Option<*mut u8> {
-        Some(self.allocation.mapped_ptr().filter(|_| self.host_visible)?.as_ptr().cast())
+        self.any_pointer()
+            .filter(|_| self.memory.as_ref().is_some_and(|block| block.placement == Placement::Host))
+    }
+
+    /// Where the host sees the bytes, even if reading them there is slow.
+    pub(crate) fn any_pointer(&self) -> Option<*mut u8> {
+        let block = self.memory.as_ref().filter(|block| block.placement != Placement::Device)?;
+        Some(block.allocation.mapped_ptr()?.as_ptr().cast())
     }
 
     /// The last batch that uses this buffer.
@@ -127,6 +134,6 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: batches hold the buffers that they use until they have run.
         unsafe { self.device.raw.destroy_buffer(self.raw, None) };
-        self.device.free(&mut self.allocation);
+        self.device.free(self.memory.take());
     }
 }

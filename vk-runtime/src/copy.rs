@@ -113,6 +113,14 @@ impl Recorder<'_> {
         Ok(())
     }
 
+    /// Writes bytes that travel in the command buffer. Their number and the offset are multiples of 4, up to 64 KiB.
+    pub(crate) fn update(&mut self, buffer: &Arc<Buffer>, offset: u64, bytes: &[u8]) -> Result<()> {
+        let commands = self.command(vk::PipelineStageFlags::TRANSFER, &[Use::Buffer(buffer, true)])?;
+        // SAFETY: the batch is recording and holds the buffer.
+        unsafe { self.stream.device().raw.cmd_update_buffer(commands, buffer.raw, offset, bytes) };
+        Ok(())
+    }
+
     /// The span holds a whole number of patterns, and at least one.
     pub fn fill(&mut self, span: Span, pattern: &[u8]) -> Result<()> {
         let uses = [Use::Buffer(span.buffer, true)];

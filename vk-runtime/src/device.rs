@@ -5,22 +5,17 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use ash::{khr, vk};
-use gpu_allocator::vulkan::{
-    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
-};
-use gpu_allocator::{AllocationSizes, MemoryLocation};
 use parking_lot::Mutex;
 
+use crate::allocator::{Allocator, Block};
 use crate::{Adapter, Capabilities, DeviceInfo, Result, Sampler};
-
-const MIB: u64 = 1 << 20;
 
 pub struct Device {
     pub(crate) adapter: Adapter,
     pub(crate) raw: ash::Device,
     pub(crate) push_descriptor: khr::push_descriptor::Device,
     pub(crate) samplers: Mutex<HashMap<(Sampler, bool), vk::Sampler>>,
-    allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub(crate) allocator: ManuallyDrop<Mutex<Allocator>>,
 }
 
 impl Device {
@@ -30,18 +25,7 @@ impl Device {
             adapter.physical,
             adapter.queue_family,
         )?;
-        // Blocks start small, since pinning host memory is slow and short programs need little.
-        let sizes = AllocationSizes::new(16 * MIB, 4 * MIB)
-            .with_max_device_memblock_size(256 * MIB)
-            .with_max_host_memblock_size(32 * MIB);
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: adapter.instance.clone(),
-            device: raw.clone(),
-            physical_device: adapter.physical,
-            debug_settings: Default::default(),
-            buffer_device_address: true,
-            allocation_sizes: sizes,
-        })?;
+        let allocator = Allocator::new(adapter, &raw)?;
         Ok(Arc::new(Self {
             adapter: adapter.clone(),
             push_descriptor: khr::push_descriptor::Device::new(adapter.instance, &raw),
@@ -59,20 +43,10 @@ impl Device {
         &self.adapter.capabilities
     }
 
-    pub(crate) fn allocate(
-        &self,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-        linear: bool,
-    ) -> Result<Allocation> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
-        Ok(self.allocator.lock().allocate(&request)?)
-    }
-
-    pub(crate) fn free(&self, allocation: &mut Allocation) {
-        let freed = self.allocator.lock().free(std::mem::take(allocation));
-        debug_assert!(freed.is_ok(), "the allocation came from this allocator");
+    pub(crate) fn free(&self, block: Option<Block>) {
+        if let Some(block) = block {
+            self.allocator.lock().free(block);
+        }
     }
 }
 

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::Allocation;
 
+use crate::allocator::{Block, Placement};
 use crate::buffer::History;
 use crate::{Adapter, Buffer, Device, Result, Span, Ticket};
 
@@ -188,7 +187,7 @@ pub struct Image {
     pub(crate) shape: ImageShape,
     pub(crate) format: ImageFormat,
     device: Arc<Device>,
-    allocation: Allocation,
+    memory: Option<Block>,
 }
 
 pub(crate) const ALL_LAYERS: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
@@ -227,11 +226,12 @@ impl Image {
                 shape,
                 format,
                 device: device.clone(),
-                allocation: Allocation::default(),
+                memory: None,
             };
             let requirements = device.raw.get_image_memory_requirements(image.raw);
-            image.allocation = device.allocate(requirements, MemoryLocation::GpuOnly, false)?;
-            device.raw.bind_image_memory(image.raw, image.allocation.memory(), image.allocation.offset())?;
+            let block = device.allocator.lock().allocate(requirements, Placement::Device, false)?;
+            let allocation = &image.memory.insert(block).allocation;
+            device.raw.bind_image_memory(image.raw, allocation.memory(), allocation.offset())?;
             let info = vk::ImageViewCreateInfo::default()
                 .image(image.raw)
                 .view_type(view_type)
@@ -255,7 +255,7 @@ impl Drop for Image {
             self.device.raw.destroy_image_view(self.view, None);
             self.device.raw.destroy_image(self.raw, None);
         }
-        self.device.free(&mut self.allocation);
+        self.device.free(self.memory.take());
     }
 }
 

@@ -10,8 +10,10 @@
 //! - What a shader does is not checked, so pipelines and dispatches are `unsafe`. So are host pointers.
 
 mod adapter;
+mod allocator;
 mod batch;
 mod buffer;
+mod copier;
 mod copy;
 mod device;
 mod error;

@@ -37,6 +37,15 @@ impl<'a> Use<'a> {
         }
     }
 
+    /// Whether it writes memory that the host may read in place.
+    fn is_written_in_sight(self) -> bool {
+        match self {
+            Self::Buffer(buffer, true) => buffer.any_pointer().is_some(),
+            Self::Texels(view, true) => view.buffer.any_pointer().is_some(),
+            _ => false,
+        }
+    }
+
     fn owner(self) -> Arc<dyn Any + Send + Sync> {
         match self {
             Self::Buffer(buffer, _) => buffer.clone(),
@@ -60,6 +69,13 @@ pub(crate) struct Recording {
     host_reads: bool,
     pipeline: vk::Pipeline,
     descriptors: Vec<Descriptor>,
+}
+
+impl Recording {
+    fn end_stretch(&mut self) {
+        self.stages = vk::PipelineStageFlags::empty();
+        self.barriers += 1;
+    }
 }
 
 /// The stream, locked for recording.
@@ -116,11 +132,10 @@ impl<'a> Recorder<'a> {
 
     /// Makes all that follows wait for all that came before.
     pub fn barrier(&mut self) -> Result<()> {
+        let commands = self.batch()?.commands;
         if !self.state.stages.is_empty() {
-            let commands = self.batch()?.commands;
             self.memory_barrier(commands, self.state.stages, WORK_STAGES);
-            self.state.stages = vk::PipelineStageFlags::empty();
-            self.state.barriers += 1;
+            self.state.end_stretch();
         }
         Ok(())
     }
@@ -137,7 +152,7 @@ impl<'a> Recorder<'a> {
     /// A buffer and an offset in it that hold `bytes` for the next command only, which need not list it as a use.
     pub fn parameters(&mut self, bytes: &[u8]) -> Result<(Arc<Buffer>, u64)> {
         let (buffer, offset) = self.temporary(Memory::Parameters, bytes.len())?;
-        let start = buffer.host_pointer().expect("parameter memory is host-visible");
+        let start = buffer.any_pointer().expect("parameter memory is host-visible");
         // SAFETY: these bytes of the buffer were just set aside, and no command uses them yet.
         unsafe { start.add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         Ok((buffer, offset as u64))
@@ -219,6 +234,7 @@ impl<'a> Recorder<'a> {
         uses: &[Use],
     ) -> Result<vk::CommandBuffer> {
         self.stream.check()?;
+        self.batch()?;
         let stretch = self.state.barriers + 1;
         let conflicts = |(history, writes): (&History, bool)| {
             history.written.load(Relaxed) == stretch || writes && history.read.load(Relaxed) == stretch
@@ -228,7 +244,7 @@ impl<'a> Recorder<'a> {
         }
         let stretch = self.state.barriers + 1;
         let stream = self.stream;
-        let unified = stream.device().info().unified_memory;
+
         let batch = self.batch()?;
         let (commands, ticket) = (batch.commands, batch.ticket.0);
         for &used in uses {
@@ -244,18 +260,22 @@ impl<'a> Recorder<'a> {
                 make_general(&stream.device().raw, commands, image);
             }
         }
-        self.state.host_reads |= unified;
+        self.state.host_reads |= uses.iter().any(|used| used.is_written_in_sight());
         self.state.stages |= stage;
         self.state.commands += 1;
         Ok(commands)
     }
 
     fn batch(&mut self) -> Result<&mut Batch> {
-        let open = &mut self.state.open;
-        Ok(match open {
-            Some(batch) => batch,
-            None => open.insert(self.stream.begin_batch()?),
-        })
+        if self.state.open.is_none() {
+            let before = self.ticket();
+            self.state.open = Some(self.stream.begin_batch()?);
+            // Having seen the device finish is as good as a barrier.
+            if self.stream.is_retired(before) {
+                self.state.end_stretch();
+            }
+        }
+        Ok(self.state.open.as_mut().expect("it was just opened"))
     }
 
     fn memory_barrier(

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use crate::batch::{Batch, DeviceClock};
 use crate::buffer::PADDING;
+use crate::copier::Copier;
 use crate::recorder::Recording;
 use crate::transfer::{Readback, Slabs};
 use crate::{Adapter, Buffer, Device, DeviceKind, Error, Memory, Recorder, Result, Span, clock_ns};
@@ -30,6 +31,8 @@ const MAX_BATCHES_IN_FLIGHT: u64 = 64;
 pub(crate) struct Flight {
     running: VecDeque<Batch>,
     spare: Vec<Batch>,
+    /// One that was begun while the host had to wait anyway.
+    begun: Option<Batch>,
     clock: DeviceClock,
     /// In the order of their tickets.
     pub readbacks: VecDeque<Readback>,
@@ -39,6 +42,7 @@ pub struct Stream {
     pub(crate) recording: Mutex<Recording>,
     pub(crate) flight: Mutex<Flight>,
     pub(crate) slabs: Slabs,
+    pub(crate) copier: Copier,
     /// The last batch that has commands, the last submitted, and the last known to have run.
     recorded: AtomicU64,
     submitted: AtomicU64,
@@ -64,6 +68,7 @@ impl Stream {
             recording: Mutex::default(),
             flight: Mutex::default(),
             slabs: Slabs::default(),
+            copier: Copier::default(),
             recorded: AtomicU64::new(0),
             submitted: AtomicU64::new(0),
             retired: AtomicU64::new(0),
@@ -135,6 +140,10 @@ impl Stream {
         // A CPU device needs the core that polling would take.
         if self.device.info().kind != DeviceKind::Cpu {
             let start = Instant::now();
+            if let Some(mut flight) = self.flight.try_lock() {
+                // If this fails, so will the next command.
+                flight.begun = self.begun_batch(&mut flight).ok();
+            }
             while start.elapsed() < SPIN {
                 if self.is_done(ticket)? {
                     return Ok(());
@@ -227,6 +236,15 @@ impl Stream {
         Ok(())
     }
 
+    fn begun_batch(&self, flight: &mut Flight) -> Result<Batch> {
+        if let Some(batch) = flight.begun.take() {
+            return Ok(batch);
+        }
+        let mut batch = flight.spare.pop().map_or_else(|| Batch::new(&self.device), Ok)?;
+        batch.begin()?;
+        Ok(batch)
+    }
+
     /// Starts the next batch. The caller holds `recording`.
     pub(crate) fn begin_batch(&self) -> Result<Batch> {
         self.check()?;
@@ -234,9 +252,8 @@ impl Stream {
         if self.backlog()? >= MAX_BATCHES_IN_FLIGHT {
             self.sleep(Ticket(ticket - MAX_BATCHES_IN_FLIGHT), Duration::MAX)?;
         }
-        let spare = self.flight.lock().spare.pop();
-        let mut batch = spare.map_or_else(|| Batch::new(&self.device), Ok)?;
-        batch.begin(Ticket(ticket))?;
+        let mut batch = self.begun_batch(&mut self.flight.lock())?;
+        batch.ticket = Ticket(ticket);
         self.recorded.store(ticket, Ordering::Release);
         Ok(batch)
     }

@@ -1,24 +1,29 @@
 //! Moves boxes of bytes between the host's own memory and the device.
 //!
-//! Unified memory is copied directly. Otherwise a small box is staged inside the open batch, and a large one is cut
+//! Memory that the host can reach is copied directly. Otherwise a small box is staged inside the open batch, and a large one is cut
 //! into pieces that several threads stage through slabs, so that the host's copying overlaps the device's.
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::batch::ARENA_BYTES;
 use crate::pitched::runs;
-use crate::{Buffer, Location, Memory, Pitched, Result, Stream, Ticket};
+use crate::{Buffer, Location, Memory, Pitched, Result, Span, Stream, Ticket};
 
 const SLAB_BYTES: usize = 4 << 20;
 const MIN_PIECE_BYTES: usize = 512 << 10;
 const MAX_THREADS: usize = 8;
-/// Starting a thread takes about as long as copying half of this.
-const BYTES_PER_THREAD: usize = 2 << 20;
+/// Waking a thread takes about as long as copying half of this.
+const BYTES_PER_THREAD: usize = 1 << 20;
+/// An upload up to this size travels in the command buffer, and so needs no copy engine.
+const INLINE_BYTES: usize = 16 << 10;
+/// Reading more than this through the window is slower than having the device copy it.
+const WINDOW_READ_BYTES: usize = 64;
 /// Slabs made while older ones are in flight; a thread that finds none free always gets one.
 const MAX_SLABS: usize = 2 * MAX_THREADS;
 
@@ -36,7 +41,7 @@ unsafe impl Sync for HostBox {}
 
 impl HostBox {
     fn in_buffer(buffer: &Buffer, layout: Pitched) -> Option<Self> {
-        Some(Self { base: buffer.host_pointer()?, layout })
+        Some(Self { base: buffer.any_pointer()?, layout })
     }
 
     fn staged(buffer: &Buffer, offset: usize) -> Self {
@@ -91,7 +96,7 @@ struct Transfer<'a> {
     extent: [usize; 3],
 }
 
-impl Transfer<'_> {
+impl<'a> Transfer<'a> {
     fn in_bytes(self, [x, y, z]: [usize; 3]) -> [usize; 3] {
         [x * self.device.element_bytes(), y, z]
     }
@@ -108,6 +113,22 @@ impl Transfer<'_> {
     fn shared(self) -> Option<(Ticket, HostBox)> {
         let Location::Buffer(buffer, layout) = self.device else { return None };
         Some((buffer.last_use(), HostBox::in_buffer(buffer, layout)?))
+    }
+
+    /// The device's side, if both sides are one run of bytes.
+    fn span(self) -> Option<Span<'a>> {
+        let Location::Buffer(buffer, layout) = self.device else { return None };
+        (self.extent[1..] == [1, 1]).then_some(Span {
+            buffer,
+            offset: layout.offset as u64,
+            size: self.extent[0] as u64,
+        })
+    }
+
+    /// Whether the host does best to read the device's side where it is.
+    fn reads_in_place(self) -> bool {
+        let Location::Buffer(buffer, _) = self.device else { return false };
+        buffer.host_pointer().is_some() || buffer.any_pointer().is_some() && self.size() <= WINDOW_READ_BYTES
     }
 
     /// Cuts it into boxes of at most `limit` bytes: whole slices, whole rows or parts of a row.
@@ -139,23 +160,23 @@ impl Transfer<'_> {
             std::iter::from_fn(|| pieces.get(next.fetch_add(1, Ordering::Relaxed)))
                 .try_for_each(|&piece| carry(piece))
         };
-        let threads = (self.size() / BYTES_PER_THREAD).min(*TRANSFER_THREADS);
-        std::thread::scope(|scope| {
-            // If a thread cannot be started, the others do its share.
-            let helpers: Vec<_> = (1..threads)
-                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok())
-                .collect();
-            let own = work();
-            let joined = helpers
-                .into_iter()
-                .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            joined.fold(own, Result::and)
-        })
+        let helpers = (self.size() / BYTES_PER_THREAD).saturating_sub(1);
+        let Some(pool) = (helpers > 0).then(|| HELPERS.as_ref()).flatten() else { return work() };
+        let failure = std::sync::OnceLock::new();
+        let work = || drop(work().map_err(|error| failure.set(error)));
+        pool.in_place_scope(|scope| {
+            (0..helpers.min(pool.current_num_threads())).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }
 
-static TRANSFER_THREADS: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS))
+/// The threads that share a large transfer with its caller. Without them the caller does it all.
+static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let helpers =
+        Some(std::thread::available_parallelism().ok()?.get().min(MAX_THREADS) - 1).filter(|&n| n > 0)?;
+    ThreadPoolBuilder::new().num_threads(helpers).thread_name(|_| "clport-transfer".into()).build().ok()
 });
 
 impl Stream {
@@ -180,6 +201,15 @@ impl Stream {
                 piece.shared().inspect(|&(_, shared)| unsafe { piece.host.copy_to(shared, piece.bytes()) });
                 Ok(())
             });
+        }
+        if let Some(Span { buffer, offset, size }) = whole.span()
+            && size <= INLINE_BYTES as u64
+            && (offset | size).is_multiple_of(4)
+        {
+            // SAFETY: the caller vouches for the source, which is one run.
+            let bytes =
+                unsafe { std::slice::from_raw_parts(from.base.add(from.layout.offset), size as usize) };
+            return self.record().update(buffer, offset, bytes);
         }
         if small {
             let mut recorder = self.record();
@@ -206,22 +236,32 @@ impl Stream {
     }
 
     /// Copies a box to the host. The bytes are there once [`Stream::ticket`], read afterwards, is done.
+    /// A large box, and a small one if the caller `will_wait`, may be there on return.
     ///
     /// # Safety
     ///
     /// `to` must be writable until then, and `from` must lie inside its buffer or image, for a box of `extent` that
     /// is not empty.
-    pub unsafe fn download(&self, from: Location, to: HostBox, extent: [usize; 3]) -> Result<()> {
+    pub unsafe fn download(
+        &self,
+        from: Location,
+        to: HostBox,
+        extent: [usize; 3],
+        will_wait: bool,
+    ) -> Result<()> {
         let whole = Transfer { device: from, host: to, extent };
-        if whole.size() <= Self::STAGED_BYTES {
+        if whole.size() <= Self::STAGED_BYTES && !(will_wait && whole.reads_in_place()) {
             let mut recorder = self.record();
             let (staging, offset) = recorder.temporary(Memory::Host, whole.size())?;
-            recorder.copy_using(
-                from,
-                Location::Buffer(&staging, Pitched::at(offset)),
-                extent,
-                &[from.used(false)],
-            )?;
+            let staged = Span { buffer: &staging, offset: offset as u64, size: whole.size() as u64 };
+            if !whole.span().map_or(Ok(false), |span| recorder.copy_by_shader(span, staged))? {
+                recorder.copy_using(
+                    from,
+                    Location::Buffer(&staging, Pitched::at(offset)),
+                    extent,
+                    &[from.used(false)],
+                )?;
+            }
             recorder.publish_to_host();
             let from = HostBox::staged(&staging, offset);
             let readback = Readback { ticket: recorder.ticket(), from, to, bytes: whole.bytes() };

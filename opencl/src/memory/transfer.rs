@@ -70,7 +70,7 @@ impl HostTransfer {
         queue.enqueue(command.blocking(blocking, wait), links, |queue, after| unsafe {
             match host {
                 Host::Destination(to) => queue.read_raw(place, to, layout, extent, blocking, after),
-                Host::Source(from) => queue.write_raw(place, from, layout, extent, blocking, after),
+                Host::Source(from) => queue.write_raw(place, from, layout, extent, after),
             }
         })
     }
