@@ -20,6 +20,8 @@ use crate::{Result, Settings};
 const SHARDS: u64 = 16;
 /// Only files that end so are ever removed, since the folder may be one that the user keeps other things in.
 const EXTENSION: &str = "clport-cache";
+/// What a small file really takes, which also bounds the number of entries.
+const BLOCK_BYTES: u64 = 4096;
 /// A hit renews an entry's time once it is this old.
 const RENEWAL: Duration = Duration::from_secs(3600);
 
@@ -94,11 +96,14 @@ impl Cache {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let Some((shard, room)) = path.parent().zip(self.shard_bytes.checked_sub(bytes.len() as u64)) else {
-            return Ok(());
-        };
+        let size = (bytes.len() as u64).next_multiple_of(BLOCK_BYTES);
+        let Some(shard) = path.parent().filter(|_| size <= self.shard_bytes) else { return Ok(()) };
         fs::create_dir_all(shard)?;
-        trim(shard, room)?;
+        // Looking through a shard is slow, so it is done on average each time a sixteenth of it has been written, and
+        // makes room for four times that.
+        if Key::of(path).0 as u64 % (self.shard_bytes / 16) < size {
+            trim(shard, (self.shard_bytes / 4 * 3).saturating_sub(size))?;
+        }
         let mut file = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(shard)?;
         file.write_all(bytes)?;
         file.persist(path)?;
@@ -108,8 +113,6 @@ impl Cache {
 
 /// Removes the least recently used entries of a shard until at most `limit` bytes are left.
 fn trim(shard: &Path, limit: u64) -> io::Result<()> {
-    /// What a small file really takes, which also bounds the number of entries.
-    const BLOCK_BYTES: u64 = 4096;
     let describe = |entry: fs::DirEntry| {
         let path =
             Some(entry.path()).filter(|path| path.extension().is_some_and(|found| found == EXTENSION))?;

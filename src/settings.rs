@@ -90,7 +90,7 @@ impl Settings {
         row!("CLPORT_VENDOR", "a name", vendor = text,
             "The vendor that the OpenCL platform presents for its devices."),
         row!("CLPORT_BUILD_OPTIONS", "build options", build_options = text,
-            "Added to the options of every build."),
+            "Added to the options of every build for a device."),
         row!("CLPORT_CACHE", "0 or 1", cache = switch,
             "Keep compiled kernels on disk. The default is 1."),
         row!("CLPORT_CACHE_DIR", "a folder", cache_dir = path,

@@ -44,6 +44,11 @@ pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
+/// Runs the user's code where its panic would leave others waiting. The panic hook has reported it by then.
+pub(crate) fn call_back(callback: impl FnOnce()) {
+    let _ = catch_unwind(AssertUnwindSafe(callback));
+}
+
 /// Runs `work` on a large stack, and turns its panic into an error.
 pub(crate) fn compiling<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     if HAS_COMPILER_STACK.get() {

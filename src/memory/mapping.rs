@@ -11,7 +11,7 @@ pub struct Mapping {
     pub(crate) region: Region,
     pub(crate) host: HostBox,
     pub(crate) access: Access,
-    /// The pointer is into the device's own memory, so nothing is copied.
+    /// The pointer is into the device's own memory, so nothing needs copying.
     pub(crate) direct: bool,
 }
 

@@ -79,6 +79,10 @@ impl Command<'_> {
             }
         };
         let ticket = stream.ticket();
+        if matches!(self, Self::Memory(command) if command.is_inbound()) {
+            let mut inbound = device.watcher().inbound.lock();
+            *inbound = ticket.max(*inbound);
+        }
         stream.record().pace(lengthy)?;
         Ok(Issued { watcher: device.watcher().clone(), ticket, timing })
     }
@@ -100,6 +104,11 @@ impl MemoryCommand {
             Self::Copy(from, to) => smallvec![from.touch(Access::Read), to.touch(Access::Write)],
             Self::Claim(regions, access) => regions.iter().map(|region| region.touch(*access)).collect(),
         }
+    }
+
+    /// Whether the host may look at its memory once this has ended.
+    fn is_inbound(&self) -> bool {
+        matches!(self, Self::Read { .. }) || matches!(self, Self::Claim(regions, _) if !regions.is_empty())
     }
 
     /// Whether the host does so much of it that the device's clock would miss the time.

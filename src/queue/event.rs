@@ -10,7 +10,7 @@ use clport_vk_runtime::{Stamp, Ticket};
 use parking_lot::Mutex;
 
 use super::Watcher;
-use crate::{Error, Result};
+use crate::{Error, Result, threads};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -108,9 +108,16 @@ impl Event {
         }
     }
 
-    /// Waits only until the device has the command. A write has taken its data from the host by then.
+    /// Waits until the host could not tell that the command has not ended: a write has taken its data, and the reads
+    /// and maps before it have given theirs. That is often at once.
     pub fn wait_for_host(&self) -> Result<()> {
-        verdict(self.0.outcome.wait())
+        match self.0.outcome.wait() {
+            Ok(Some(Issued { watcher, ticket, .. })) => {
+                let inbound = *watcher.inbound.lock();
+                Ok(watcher.stream().wait(inbound.min(*ticket))?)
+            }
+            outcome => verdict(outcome),
+        }
     }
 
     /// It also submits the command, so that polling comes to an end.
@@ -148,7 +155,7 @@ impl Event {
         self.when_settled(|outcome| {
             match outcome {
                 Ok(Some(issued)) => issued.watcher.when_done(issued.ticket, callback),
-                _ => callback(verdict(outcome)),
+                _ => threads::call_back(|| callback(verdict(outcome))),
             }
             None
         });

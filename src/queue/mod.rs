@@ -210,7 +210,7 @@ impl Queue {
 
     /// Ends a mapping, and makes what the host wrote through it the contents.
     pub fn unmap(&self, mapping: Mapping, after: &[Event]) -> Result<Event> {
-        let command = if mapping.direct || mapping.access == Access::Read {
+        let command = if mapping.access == Access::Read {
             MemoryCommand::Claim(Vec::new(), Access::Read)
         } else {
             MemoryCommand::Write(mapping.region, mapping.host)

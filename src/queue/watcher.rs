@@ -36,11 +36,13 @@ struct Inbox {
 pub(crate) struct Watcher {
     stream: Arc<Stream>,
     inbox: Arc<Inbox>,
+    /// The last batch that brings data to the host.
+    pub(super) inbound: Mutex<Ticket>,
 }
 
 impl Watcher {
     pub fn new(stream: Arc<Stream>) -> Arc<Self> {
-        Arc::new(Self { stream, inbox: Arc::default() })
+        Arc::new(Self { stream, inbox: Arc::default(), inbound: Mutex::default() })
     }
 
     pub fn stream(&self) -> &Stream {
@@ -51,7 +53,7 @@ impl Watcher {
     pub fn when_done(&self, ticket: Ticket, callback: impl FnOnce(Result<()>) + Send + 'static) {
         match self.stream.is_done(ticket) {
             Ok(false) => self.later(ticket, callback),
-            ended => callback(ended.map(drop).map_err(Error::from)),
+            ended => threads::call_back(|| callback(ended.map(drop).map_err(Error::from))),
         }
     }
 
@@ -88,11 +90,7 @@ impl Inbox {
             drop(wanted);
             drop(stream);
             for callback in callbacks {
-                // One callback's panic must not leave the others waiting.
-                let _ = threads::contained(|| {
-                    callback(ended.clone());
-                    Ok(())
-                });
+                threads::call_back(|| callback(ended.clone()));
             }
         }
     }

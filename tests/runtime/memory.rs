@@ -115,6 +115,18 @@ fn a_write_sees_what_an_unfinished_read_puts_in_host_memory() {
 }
 
 #[test]
+fn a_blocking_write_returns_after_the_reads_before_it() {
+    let device = device();
+    let [from, other] = [[5u8], [0]].map(|data| device.buffer_from(&data).unwrap());
+    let mut seen = 0;
+    // SAFETY: `seen` outlives the read, which the write waits for.
+    unsafe { device.queue().read_raw((&from).into(), &raw mut seen, Pitched::default(), [1; 3], false, &[]) }
+        .unwrap();
+    other.write(&[1]).unwrap();
+    assert_eq!(seen, 5);
+}
+
+#[test]
 fn bad_regions_are_refused() {
     let device = device();
     let (buffer, queue) = (device.buffer::<u8>(100).unwrap(), device.queue());
@@ -149,6 +161,22 @@ fn a_mapping_shows_and_changes_the_contents() {
         assert_eq!(seen, [12, 13]);
         queue.unmap(mapping, &[]).unwrap();
         assert_eq!(buffer.to_vec().unwrap(), [11, -1, -2, 14]);
+    }
+}
+
+#[test]
+fn unmapping_waits_for_a_read_into_the_mapping() {
+    for device in direct_and_staged() {
+        let ([from, to], queue) = ([[5], [0]].map(|data| device.buffer_from(&data).unwrap()), device.queue());
+        let (mapping, _) = queue.map((&to).into(), [4, 1, 1], Access::Write, &[]).unwrap();
+        // SAFETY: the mapping has four bytes, and is given back after the read.
+        unsafe {
+            queue.read_raw((&from).into(), mapping.pointer(), Pitched::default(), [4, 1, 1], false, &[])
+        }
+        .unwrap();
+        queue.unmap(mapping, &[]).unwrap();
+        kernel(&device, ADD).launch(1, &args![&to, 1]).unwrap();
+        assert_eq!(to.to_vec().unwrap(), [6]);
     }
 }
 

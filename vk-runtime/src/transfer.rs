@@ -53,6 +53,10 @@ impl HostBox {
         self.base.addr().saturating_add(range.start)..self.base.addr().saturating_add(range.end)
     }
 
+    fn is_same(self, other: Self, bytes: [usize; 3]) -> bool {
+        (self.base, self.layout.resolved(bytes)) == (other.base, other.layout.resolved(bytes))
+    }
+
     fn part(self, bytes: [usize; 3], by: [usize; 3]) -> Self {
         Self { layout: self.layout.resolved(bytes).advanced(by), ..self }
     }
@@ -191,6 +195,9 @@ impl Stream {
     pub unsafe fn upload(&self, from: HostBox, to: Location, extent: [usize; 3]) -> Result<()> {
         let whole = Transfer { device: to, host: from, extent };
         self.await_readbacks(whole)?;
+        if whole.shared().is_some_and(|(_, shared)| shared.is_same(from, whole.bytes())) {
+            return Ok(());
+        }
         let small = whole.size() <= Self::STAGED_BYTES;
         if let Some((last_use, _)) = whole.shared()
             && (!small || self.is_done(last_use)?)
