@@ -87,6 +87,12 @@ impl Arg {
     }
 }
 
+impl AsRef<[u8]> for Value {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 impl Value {
     fn fits(&self, kind: ArgumentKind) -> Result<(), ArgumentProblem> {
         let (expected, given) = (kind.value_bytes().unwrap_or(0) as usize, self.bytes.len());
