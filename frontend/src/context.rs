@@ -13,17 +13,26 @@ pub struct Context<'a> {
     pub names: Interner,
     pub sources: SourceMap,
     pub report: Reporter,
+    /// Whether the text restates a SPIR-V module, which needs a few things that OpenCL C forbids.
+    pub is_spirv: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a BuildOptions, features: Features) -> Self {
         let report = Reporter::new(options.warnings);
-        Self { options, features, names: Interner::new(), sources: SourceMap::default(), report }
+        Self {
+            options,
+            features,
+            names: Interner::new(),
+            sources: SourceMap::default(),
+            report,
+            is_spirv: false,
+        }
     }
 
     /// Whether the generic address space, program-scope variables and the atomic types exist.
     pub fn is_cl2(&self) -> bool {
-        self.options.language >= LanguageVersion::Cl20
+        self.is_spirv || self.options.language >= LanguageVersion::Cl20
     }
 
     pub fn diagnostics(&self) -> Diagnostics {

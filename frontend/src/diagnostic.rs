@@ -142,7 +142,7 @@ struct Entry {
 #[derive(Default)]
 pub struct Reporter {
     entries: Vec<Entry>,
-    policy: Warnings,
+    pub policy: Warnings,
     errors: usize,
     stopped: bool,
 }

@@ -1,4 +1,4 @@
-//! OpenCL C to clport's IR.
+//! OpenCL C and Kernel SPIR-V to clport's IR.
 //!
 //! [`compile`] runs the phases in turn: `preprocess` makes tokens, `parse` reads them and has `check`
 //! build a typed tree, and `lower` turns what kernels reach into a [`Module`], with the builtin routines
@@ -10,6 +10,7 @@ mod check;
 mod constant;
 mod context;
 mod diagnostic;
+mod kernel_spirv;
 mod lexer;
 mod limits;
 mod literal;
@@ -26,6 +27,7 @@ mod types;
 use clport_ir::{Features, Module};
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use kernel_spirv::{is_spirv, specialization_constants};
 pub use options::{BuildOptions, LanguageVersion, MacroOption, OptionError, Warnings};
 pub use preprocess::{IncludedFile, Preprocessed};
 
@@ -39,6 +41,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub struct Source<'a> {
     /// Shown in diagnostics. Unless it starts with `<`, it is a path, and `#include "..."` looks beside it.
     pub name: &'a str,
+    /// OpenCL C, or a Kernel SPIR-V module.
     pub text: &'a [u8],
     pub headers: &'a [Header],
 }

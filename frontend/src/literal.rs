@@ -153,7 +153,8 @@ pub fn character(token: &str) -> Result<i32, String> {
 
 /// `text` as a string token.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
+let escapes = [("\\", r"\\"), ("\"", "\\\""), ("\n", r"\n"), ("\r", r"\r"), ("?", r"\?")];
+format!("\"{}\"", escapes.iter().fold(text.to_owned(), |text, (plain, escaped)| text.replace(plain, escaped)))
 }
 
 #[cfg(test)]

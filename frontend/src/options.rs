@@ -1,5 +1,6 @@
 //! The option strings of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// A version of OpenCL C, as `-cl-std` names it.
@@ -72,6 +73,8 @@ pub struct BuildOptions {
     pub include_dirs: Vec<PathBuf>,
     /// `-include`: files read before the source.
     pub forced_includes: Vec<String>,
+    /// `-spirv-constant=ID=BITS`: the values of a SPIR-V module's specialization constants.
+    pub spirv_constants: BTreeMap<u32, u64>,
     pub language: LanguageVersion,
     pub warnings: Warnings,
     pub single_precision_constant: bool,
@@ -136,6 +139,11 @@ impl BuildOptions {
             }
             if let Some(version) = word.strip_prefix("-cl-std=") {
                 options.language = parse_version(version)?;
+            } else if let Some(setting) = word.strip_prefix("-spirv-constant=") {
+                let parsed =
+                    setting.split_once('=').and_then(|(id, bits)| id.parse().ok().zip(bits.parse().ok()));
+                let (id, bits) = parsed.ok_or(OptionError::MissingValue(word))?;
+                options.spirv_constants.insert(id, bits);
             } else if word == "-x" {
                 return Err(OptionError::BadVersion(words.next().ok_or(OptionError::MissingValue(word))?));
             } else if let Some(flag) =

@@ -285,15 +285,20 @@ pub fn promoted(numeric: Numeric) -> Numeric {
     if narrow { Numeric { scalar: Scalar::Int, lanes: 1 } } else { numeric }
 }
 
+/// The integer type with the size of `scalar`.
+pub fn same_size(scalar: Scalar, signed: bool) -> Scalar {
+    let choices = match scalar.ir_type().bytes() {
+        1 => [Scalar::UChar, Scalar::Char],
+        2 => [Scalar::UShort, Scalar::Short],
+        4 => [Scalar::UInt, Scalar::Int],
+        _ => [Scalar::ULong, Scalar::Long],
+    };
+    choices[usize::from(signed)]
+}
+
 /// The type of a comparison of two such vectors.
 pub fn mask_of(vector: Numeric) -> Numeric {
-    let scalar = match vector.scalar.ir_type().bytes() {
-        1 => Scalar::Char,
-        2 => Scalar::Short,
-        4 => Scalar::Int,
-        _ => Scalar::Long,
-    };
-    Numeric { scalar, ..vector }
+    Numeric { scalar: same_size(vector.scalar, true), ..vector }
 }
 
 impl fmt::Display for Qualifiers {

@@ -26,10 +26,11 @@ pub fn run(path: &Path, route: Route) -> Result<()> {
     let kernels = source.lines().filter_map(|line| Some(line.strip_prefix("TEST(")?.split_once(')')?.0));
     let mut launches: Vec<_> = kernels.map(launch).collect();
     ensure!(!launches.is_empty(), "the file has no TEST");
-    route.run(path, "", &mut launches)?;
+    let options = source.lines().find_map(|line| line.strip_prefix("// Options: ")).unwrap_or_default();
+    route.run(path, options, &mut launches)?;
     if route == Route::Platform {
         let mut folded: Vec<_> = launches.iter().map(|done| launch(done.kernel)).collect();
-        route.run(path, "-DFOLD", &mut folded)?;
+        route.run(path, &format!("{options} -DFOLD"), &mut folded)?;
         launches.append(&mut folded);
     }
     let failures: Vec<_> = launches.iter().filter_map(failure).collect();

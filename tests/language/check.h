@@ -1,5 +1,5 @@
 // Self-checking kernels. Each TEST runs as two groups of GROUP work-items, and every work-item must pass
-// every CHECK that it reaches, and reach one at least.
+// every CHECK that it reaches, and reach one at least. A line "// Options: ..." gives build options.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 #define GROUP 32

@@ -29,6 +29,10 @@ pub fn is_null(value: Node) -> bool {
     value.literal() == Some(0) && (value.ty.is_integer() || is_void_pointer)
 }
 
+fn is_handle(ty: Type) -> bool {
+    matches!(ty.kind, Kind::Pointer(_) | Kind::Image(..))
+}
+
 /// Whether two vectors differ in sign alone, so that converting and reinterpreting are the same.
 pub fn differ_in_sign(a: Numeric, b: Numeric) -> bool {
     a.lanes == b.lanes && a.scalar.ir_type() == b.scalar.ir_type()
@@ -176,6 +180,7 @@ impl<'t> Checker<'_, '_, 't> {
                 }
                 Some(_) => {}
                 None if from.kind == Kind::Sampler && to.is_integer() => {}
+                None if self.cx.is_spirv && is_handle(from) && is_handle(to) => {}
                 None => return Err(self.cannot_convert(from, to, loc)),
             },
         }

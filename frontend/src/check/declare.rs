@@ -32,6 +32,8 @@ pub struct Attributes<'t> {
     pub noinline: bool,
     pub overloadable: bool,
     pub weak: bool,
+    /// The name that the host and the linker know, where it differs.
+    pub public_name: Option<Symbol>,
     pub required_group_size: Option<[u32; 3]>,
     /// As `CL_KERNEL_ATTRIBUTES` reports them.
     pub kernel_text: &'t str,
@@ -52,6 +54,12 @@ pub struct Declaration<'t> {
     pub params: Option<&'t [Declaration<'t>]>,
     /// The typedef or enum that the specifiers name, and how many pointers and arrays deep that type is.
     pub type_name: Option<(Symbol, u16)>,
+}
+
+impl Declaration<'_> {
+    pub fn public_name(&self) -> Symbol {
+        self.attributes.public_name.unwrap_or(self.name)
+    }
 }
 
 /// A variable whose initializer is still to be read.
@@ -104,7 +112,8 @@ impl<'t> Checker<'_, '_, 't> {
             }
             _ => Linkage::External,
         };
-        let global = Global { name, loc, ty, linkage, definition: Definition::Elsewhere };
+        let global =
+            Global { name: declaration.public_name(), loc, ty, linkage, definition: Definition::Elsewhere };
         if self.block_depth() > 0 && storage != Storage::Extern {
             let id = self.program.globals.push(global);
             self.bind(name, Binding::Global(id), loc)?;
@@ -139,6 +148,7 @@ impl<'t> Checker<'_, '_, 't> {
         let fault = match ty.qualifiers.space {
             Some(Space::Constant) => return Ok(Space::Constant),
             None | Some(Space::Private) if automatic => return Ok(Space::Private),
+            Some(Space::Local) if self.cx.is_spirv => return Ok(Space::Local),
             Some(Space::Local) if in_block && storage != Storage::Extern => {
                 if self.function.id.is_some_and(|id| self.program.functions[id].kernel.is_none()) {
                     self.warn(loc, "a __local variable belongs in a kernel function");
@@ -270,6 +280,7 @@ impl<'t> Checker<'_, '_, 't> {
             None => self.add_function(function),
         };
         let function = &mut self.program.functions[id];
+        function.name = declaration.public_name();
         function.noinline |= attributes.noinline;
         if function.linkage == Linkage::External {
             function.linkage = linkage;

@@ -21,7 +21,7 @@ impl<'t> Checker<'_, '_, 't> {
         let function = &mut self.program.functions[id];
         let signature = function.kernel.get_or_insert_default();
         if function.body.is_none() {
-            signature.name = self.cx.names[declaration.name].to_owned();
+            signature.name = self.cx.names[declaration.public_name()].to_owned();
             signature.arguments = arguments;
         }
         let attributes = declaration.attributes;
@@ -55,7 +55,7 @@ impl<'t> Checker<'_, '_, 't> {
         };
         let pointee = ty.pointee().map(|pointee| pointee.qualifiers).unwrap_or_default();
         Ok(Argument {
-            name: self.spelling(param.name).to_owned(),
+            name: self.spelling(param.public_name()).to_owned(),
             type_name: type_name(ty, param.type_name.map(|(name, depth)| (self.spelling(name), depth))),
             kind,
             is_const: pointee.is_const || pointee.space == Some(Space::Constant),

@@ -51,6 +51,10 @@ impl<'t> Parser<'_, '_, 't> {
             "noinline" => into.noinline = true,
             "overloadable" => into.overloadable = true,
             "weak" => into.weak = true,
+            "clport_name" if self.check.cx.is_spirv => {
+                let name = self.in_parentheses(Self::string_literal)?;
+                into.public_name = Some(self.check.cx.names.intern_bytes(&name));
+            }
             "aligned" if has_arguments => into.align = into.align.max(self.in_parentheses(Self::alignment)?),
             // That of the largest type, `long16`.
             "aligned" => into.align = Some(128),

@@ -131,10 +131,7 @@ impl<'t> Parser<'_, '_, 't> {
             sym::LOCAL => new.space = Some(Space::Local),
             sym::CONSTANT => new.space = Some(Space::Constant),
             sym::PRIVATE => new.space = Some(Space::Private),
-            sym::GENERIC if self.check.cx.is_cl2() => new.space = Some(Space::Generic),
-            sym::GENERIC => {
-                return Err(self.check.error(self.token.loc, "__generic needs -cl-std=CL2.0 or CL3.0"));
-            }
+            sym::GENERIC => new.space = Some(Space::Generic),
             _ => return Ok(false),
         }
         let loc = self.advance().loc;

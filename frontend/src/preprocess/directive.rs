@@ -9,6 +9,7 @@ use super::{Pragma, Preprocessor};
 use crate::diagnostic::Checked;
 use crate::lexer::{Token, TokenKind};
 use crate::literal;
+use crate::options::Warnings;
 use crate::source::Loc;
 use crate::symbol::{Symbol, sym};
 
@@ -276,6 +277,11 @@ impl Preprocessor<'_, '_> {
                 self.pending.extend(tokens.drain(1..).rev());
                 let end = self.expand_to_end(&mut tokens)?;
                 tokens.push(end);
+            }
+            // Program binaries store this line, so it never changes.
+            "clport" if self.cx.names[tokens[1].symbol] == *"spirv" => {
+                self.cx.is_spirv = true;
+                self.cx.report.policy = Warnings::Suppress;
             }
             "nounroll" | "OPENCL" | "STDC" => {}
             _ => return Ok(()),

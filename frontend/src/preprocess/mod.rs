@@ -12,7 +12,7 @@ use std::path::Path;
 use cranelift_entity::SecondaryMap;
 
 pub use include::IncludedFile;
-pub use output::Preprocessed;
+pub use output::{MARK, Preprocessed};
 
 use crate::context::Context;
 use crate::diagnostic::Checked;
@@ -20,7 +20,7 @@ use crate::lexer::{Lexer, Token, TokenKind};
 use crate::options::MacroOption;
 use crate::source::{Loc, Text};
 use crate::symbol::{Symbol, sym};
-use crate::{Source, limits};
+use crate::{Source, kernel_spirv, limits};
 
 /// The preprocessor's result.
 #[derive(Default)]
@@ -82,7 +82,7 @@ pub fn run(source: &Source, cx: &mut Context) -> (Stream, Vec<IncludedFile>) {
         includes: include::Includes::new(source.headers),
         conditionals: Vec::new(),
         macros: SecondaryMap::new(),
-        has_predefined_macros: !source.text.starts_with(output::MARK.as_bytes()),
+        has_predefined_macros: true,
         pending: Vec::new(),
         spare_buffers: Vec::new(),
         argument_depth: 0,
@@ -98,18 +98,32 @@ pub fn run(source: &Source, cx: &mut Context) -> (Stream, Vec<IncludedFile>) {
 
 impl Preprocessor<'_, '_> {
     fn run(&mut self, source: &Source) -> Checked<()> {
-        if source.text.len() > limits::SOURCE_BYTES {
-            self.open_text(source.name, b"")?;
-            return Err(self.too_much_source(Loc::default()));
-        }
+        let text = match source.text {
+            text if text.len() > limits::SOURCE_BYTES => {
+                self.open_text(source.name, b"")?;
+                return Err(self.too_much_source(Loc::default()));
+            }
+            module if kernel_spirv::is_spirv(module) => &self.restate(source.name, module)?,
+            text => text,
+        };
+        self.has_predefined_macros = !text.starts_with(MARK.as_bytes());
         if self.has_predefined_macros {
             self.apply_options()?;
         }
-        self.open_text(source.name, source.text)?;
+        self.open_text(source.name, text)?;
         let end = self.read_file()?;
         let last = self.output.tokens.last().map_or(end.loc, |token| token.loc);
         self.output.tokens.push(Token { loc: last, ..end });
         Ok(())
+    }
+
+    fn restate(&mut self, name: &str, module: &[u8]) -> Checked<Vec<u8>> {
+        kernel_spirv::translate(module, &self.cx.options.spirv_constants).map(String::into_bytes).or_else(
+            |fault| {
+                self.open_text(name, b"")?;
+                Err(self.cx.report.fatal(Loc::default(), format!("cannot read this SPIR-V: {fault}")))
+            },
+        )
     }
 
     fn apply_options(&mut self) -> Checked<()> {
