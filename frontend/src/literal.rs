@@ -153,8 +153,17 @@ pub fn character(token: &str) -> Result<i32, String> {
 
 /// `text` as a string token.
 pub fn quote(text: &str) -> String {
-let escapes = [("\\", r"\\"), ("\"", "\\\""), ("\n", r"\n"), ("\r", r"\r"), ("?", r"\?")];
-format!("\"{}\"", escapes.iter().fold(text.to_owned(), |text, (plain, escaped)| text.replace(plain, escaped)))
+    let escapes = [
+        ("\\", r"\\"),
+        ("\"", "\\\""),
+        ("\n", r"\n"),
+        ("\r", r"\r"),
+        ("?", if text.contains("??") { r"\?" } else { "?" }),
+    ];
+    format!(
+        "\"{}\"",
+        escapes.iter().fold(text.to_owned(), |text, (plain, escaped)| text.replace(plain, escaped))
+    )
 }
 
 #[cfg(test)]

@@ -39,13 +39,13 @@ known_symbols! {
     FLOAT "float" DOUBLE "double" SIGNED "signed" UNSIGNED "unsigned" STRUCT "struct" UNION "union" ENUM "enum"
     TYPEOF "__typeof__" CONST "const" VOLATILE "volatile" RESTRICT "restrict" GLOBAL "global" LOCAL "local"
     CONSTANT "constant" PRIVATE "private" GENERIC "__generic" READ_ONLY "read_only" WRITE_ONLY "write_only"
-    READ_WRITE "read_write" ALIGNAS "_Alignas" ATTRIBUTE "__attribute__"
+    READ_WRITE "read_write" AUTO_TYPE "__auto_type" ALIGNAS "_Alignas" ATTRIBUTE "__attribute__"
 
     // The other keywords, up to ASM.
     IF "if" ELSE "else" SWITCH "switch" CASE "case" DEFAULT "default" WHILE "while" DO "do" FOR "for"
     GOTO "goto" CONTINUE "continue" BREAK "break" RETURN "return" SIZEOF "sizeof" ALIGNOF "_Alignof"
     VEC_STEP "vec_step" TRUE "true" FALSE "false" STATIC_ASSERT "_Static_assert" EXTENSION "__extension__"
-    OFFSETOF "__builtin_offsetof" ASM "__asm__"
+    OFFSETOF "__builtin_offsetof" GENERIC_SELECTION "_Generic" ASM "__asm__"
 
     // Other spellings of keywords, from KERNEL_2 to ATTRIBUTE_2.
     KERNEL_2 "__kernel" GLOBAL_2 "__global" LOCAL_2 "__local" CONSTANT_2 "__constant" PRIVATE_2 "__private"
@@ -61,7 +61,8 @@ known_symbols! {
     DEFINE "define" UNDEF "undef" INCLUDE "include" IFDEF "ifdef" IFNDEF "ifndef" ELIF "elif" ENDIF "endif"
     LINE "line" ERROR "error" WARNING "warning" PRAGMA "pragma" DEFINED "defined"
     VA_ARGS "__VA_ARGS__" LINE_MACRO "__LINE__" FILE_MACRO "__FILE__" COUNTER_MACRO "__COUNTER__"
-    PRAGMA_OPERATOR "_Pragma" HAS_INCLUDE "__has_include"
+    PRAGMA_OPERATOR "_Pragma" HAS_INCLUDE "__has_include" HAS_BUILTIN "__has_builtin"
+    HAS_ATTRIBUTE "__has_attribute" HAS_FEATURE "__has_feature" HAS_EXTENSION "__has_extension"
 }
 
 impl Symbol {

@@ -18,6 +18,8 @@ pub enum Route {
     Library,
     /// The file that `clport compile` writes, launched by its own reflection.
     Exported,
+    /// The Kernel SPIR-V that clang makes at this `-O` level, through the Rust API.
+    KernelSpirv(u8),
 }
 
 pub enum Value {
@@ -63,6 +65,7 @@ impl Route {
                 on_library(&clport::Device::open()?.build(clport::Source::read(path)?, options)?, launches)
             }
             Self::Exported => on_library(&compile_and_load(path, options)?, launches),
+            Self::KernelSpirv(level) => on_library(&build_through_clang(path, options, level)?, launches),
         }
     }
 }
@@ -127,6 +130,16 @@ fn compile_and_load(path: &Path, options: &str) -> Result<clport::Program> {
     let words = bytemuck::pod_collect_to_vec(&std::fs::read(module)?);
     // SAFETY: the compiler has just written the module, and the tests' kernels stay within their buffers.
     Ok(unsafe { clport::Program::from_exported(&clport::Device::open()?, &words) }?)
+}
+
+fn build_through_clang(path: &Path, options: &str, level: u8) -> Result<clport::Program> {
+    let folder = tempfile::tempdir()?;
+    let (bitcode, module) = (folder.path().join("module.bc"), folder.path().join("module.spv"));
+    let mut clang = Command::new("clang-15");
+    clang.args(["-x", "cl", "-target", "spir64", "-emit-llvm", "-c", &format!("-O{level}")]);
+    succeed(clang.args(options.split_whitespace()).arg(path).arg("-o").arg(&bitcode))?;
+    succeed(Command::new("llvm-spirv-15").arg(&bitcode).arg("-o").arg(&module))?;
+    Ok(clport::Device::open()?.build(clport::Source::read(module)?, "")?)
 }
 
 fn succeed(command: &mut Command) -> Result<()> {

@@ -1,6 +1,7 @@
 //! OpenCL C programs run end to end, each by every route from source to device.
 
 mod cases;
+mod kernel_spirv;
 mod language;
 mod precision;
 mod printf;
@@ -20,6 +21,7 @@ fn main() -> Result<()> {
     let mut trials = Vec::new();
     trials.extend(file_trials("cases", cases::run)?);
     trials.extend(file_trials("language", language::run)?);
+    trials.extend(kernel_spirv::trials());
     trials.extend(precision::trials());
     trials.push(trial("printf::byte_vectors_by_value", printf::byte_vectors_by_value));
     trials.extend(Suite::Kernels.cases().into_iter().map(|case| {

@@ -97,6 +97,18 @@ TEST(gnu_expressions)
     CHECK(wide + sizeof wide, 0x10000000008);
 }
 
+typedef short Shorts __attribute__((vector_size(8)));
+
+TEST(gnu_declarations)
+{
+    int n = I(3);
+    __auto_type half_more = (n++ ?: 9) + 0.5f;
+    CHECK_FLOAT(half_more + (I(0) ?: n), 7.5f);
+    CHECK(_Generic(half_more, int: 1, float: 2, default: 3), 2);
+    struct { int a; Shorts v; } s = { v: { 1, 2, 3, n } };
+    CHECK(s.a + s.v[3], 4);
+}
+
 TEST(gnu_builtins)
 {
     CHECK(__builtin_popcount(U(0xf0f)) + __builtin_popcountll(L(-1)), 72);

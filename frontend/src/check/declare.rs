@@ -32,13 +32,17 @@ pub struct Attributes<'t> {
     pub noinline: bool,
     pub overloadable: bool,
     pub weak: bool,
+    /// `__auto_type`: the type is the initializer's.
+    pub deduced: bool,
     /// The name that the host and the linker know, where it differs.
     pub public_name: Option<Symbol>,
     pub required_group_size: Option<[u32; 3]>,
     /// As `CL_KERNEL_ATTRIBUTES` reports them.
     pub kernel_text: &'t str,
     /// From `ext_vector_type`.
-    pub lanes: Option<u8>,
+    pub lanes: Option<u64>,
+    /// From `vector_size`.
+    pub vector_bytes: Option<u64>,
     pub unroll: Unroll,
 }
 

@@ -235,6 +235,19 @@ impl<'t> Checker<'_, '_, 't> {
         }
     }
 
+    /// GNU's `test ?: otherwise`.
+    pub fn value_or(&mut self, test: Node<'t>, otherwise: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
+        self.warn_once(loc, "'?:' with no middle operand is a GNU extension");
+        let test = self.value(test)?;
+        if test.literal().is_some() {
+            return self.conditional([test, test, otherwise], loc);
+        }
+        let local = self.new_local(sym::EMPTY, test.ty);
+        let saved = self.node(ExprKind::Local(local), local.ty.get(), loc)?;
+        let first_use = self.assign(saved, test, loc)?;
+        self.conditional([first_use, saved, otherwise], loc)
+    }
+
     pub fn comma(&mut self, left: Node<'t>, right: Node<'t>, loc: Loc) -> Checked<Node<'t>> {
         let (left, right) = (self.discarded(left)?, self.value(right)?);
         if left.literal().is_some() {

@@ -66,16 +66,15 @@ impl<'t> Parser<'_, '_, 't> {
                 reported_arguments = Some(format!("{x},{y},{z}"));
             }
             "vec_type_hint" => reported_arguments = Some(self.in_parentheses(Self::type_name)?.to_string()),
-            "ext_vector_type" => {
-                match self.in_parentheses(|parser| parser.integer_constant("a vector's length"))? {
-                    lanes @ (2 | 3 | 4 | 8 | 16) => into.lanes = Some(lanes as u8),
-                    _ => return Err(self.check.error(loc, "a vector has 2, 3, 4, 8 or 16 elements")),
-                }
+            "ext_vector_type" | "vector_size" => {
+                let size = self.in_parentheses(|parser| parser.integer_constant("a vector's size"))?;
+                *if name == "vector_size" { &mut into.vector_bytes } else { &mut into.lanes } =
+                    Some(size as u64);
             }
             "opencl_unroll_hint" if has_arguments => into.unroll = self.in_parentheses(Self::unroll_count)?,
             "opencl_unroll_hint" => into.unroll = Unroll::Fully,
             // Ignoring these would change what the program means.
-            "vector_size" | "mode" | "address_space" | "cleanup" | "alias" | "intel_reqd_sub_group_size" => {
+            "mode" | "address_space" | "cleanup" | "alias" | "intel_reqd_sub_group_size" => {
                 return Err(self.check.error(loc, format!("the attribute '{name}' is not supported")));
             }
             _ => {

@@ -47,6 +47,7 @@ impl<'t> Parser<'_, '_, 't> {
                 None if declaration.storage == Storage::Typedef => {
                     self.check.declare_typedef(&declaration)?
                 }
+                None if declaration.attributes.deduced => self.deduced_variable(declaration)?,
                 None => self.variable(&declaration)?,
             }
             if !self.eat(sym::COMMA) {
@@ -63,6 +64,22 @@ impl<'t> Parser<'_, '_, 't> {
         let (variable, mut ty) = self.check.declare_variable(declaration)?;
         let values = if self.eat(sym::ASSIGN) { Some(self.initializer(&mut ty)?) } else { None };
         let statement = self.check.define_variable(declaration, variable, ty, values)?;
+        self.statements.extend(statement);
+        Ok(())
+    }
+
+    fn deduced_variable(&mut self, mut declaration: Declaration<'t>) -> Checked<()> {
+        self.check.warn_once(declaration.loc, "__auto_type is a GNU extension");
+        self.expect(sym::ASSIGN)?;
+        let value = self.assignment_expression().and_then(|expr| self.check.value(expr))?;
+        declaration.ty = value.ty.with(declaration.ty.qualifiers);
+        let (variable, ty) = self.check.declare_variable(&declaration)?;
+        let statement = self.check.define_variable(
+            &declaration,
+            variable,
+            ty,
+            Some(self.check.arena.alloc([(0, value)])),
+        )?;
         self.statements.extend(statement);
         Ok(())
     }
@@ -109,11 +126,13 @@ impl<'t> Parser<'_, '_, 't> {
         let mut declaration = *specifiers;
         let mut derivations = Derivations::new();
         self.derivations(&mut declaration, &mut derivations)?;
-        if let Some(lanes) = declaration.attributes.lanes {
-            let element = declaration.ty.numeric().filter(|element| element.lanes == 1);
-            let element = element
-                .ok_or_else(|| self.check.error(declaration.loc, "a vector's elements must be numbers"))?;
-            declaration.ty.kind = Kind::Numeric(Numeric { lanes, ..element });
+        let Attributes { lanes, vector_bytes, .. } = declaration.attributes;
+        if let Some(lanes) = lanes.or(vector_bytes.map(|bytes| bytes / declaration.ty.bytes().max(1))) {
+            let (Some(Numeric { scalar, lanes: 1 }), 2 | 3 | 4 | 8 | 16) = (declaration.ty.numeric(), lanes)
+            else {
+                return Err(self.check.error(declaration.loc, "a vector has 2, 3, 4, 8 or 16 numbers"));
+            };
+            declaration.ty.kind = Kind::Numeric(Numeric { scalar, lanes: lanes as u8 });
         }
         for (derivation, loc) in derivations {
             match derivation {

@@ -56,6 +56,10 @@ impl<'t> Parser<'_, '_, 't> {
             return Ok(test);
         }
         let loc = self.advance().loc;
+        if self.eat(sym::COLON) {
+            let otherwise = self.nested(Self::conditional_expression)?;
+            return self.check.value_or(test, otherwise, loc);
+        }
         let if_true = self.nested(Self::expression)?;
         self.expect(sym::COLON)?;
         let if_false = self.nested(Self::conditional_expression)?;
@@ -239,9 +243,13 @@ impl<'t> Parser<'_, '_, 't> {
                     _ => self.in_parentheses(Self::expression),
                 }
             }
-            (_, sym::OFFSETOF) => {
+            (_, sym::OFFSETOF | sym::GENERIC_SELECTION) => {
                 self.advance();
-                self.in_parentheses(Self::offset_of)
+                self.in_parentheses(if symbol == sym::OFFSETOF {
+                    Self::offset_of
+                } else {
+                    Self::generic_selection
+                })
             }
             _ if self.at_name() => {
                 let name = self.advance();
@@ -314,6 +322,25 @@ impl<'t> Parser<'_, '_, 't> {
         let member = self.postfix(member)?;
         let address = self.check.address_of(member, loc)?;
         self.check.cast(address, Scalar::ULong.into(), loc)
+    }
+
+    /// The inside of C11's `_Generic(VALUE, TYPE: CHOICE, ...)`.
+    fn generic_selection(&mut self) -> Checked<Node<'t>> {
+        let value = self.assignment_expression().and_then(|expr| self.check.value(expr))?;
+        let (mut chosen, mut fallback) = (None, None);
+        while self.eat(sym::COMMA) {
+            let ty = if self.eat(sym::DEFAULT) { None } else { Some(self.type_name()?) };
+            self.expect(sym::COLON)?;
+            let choice = Some(self.assignment_expression()?);
+            match ty {
+                None => fallback = choice,
+                Some(ty) if ty == value.ty => chosen = chosen.or(choice),
+                Some(_) => {}
+            }
+        }
+        chosen
+            .or(fallback)
+            .ok_or_else(|| self.check.error(value.loc, format!("no choice is for the type '{}'", value.ty)))
     }
 
     fn statement_expression(&mut self) -> Checked<Node<'t>> {

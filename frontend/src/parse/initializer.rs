@@ -228,6 +228,12 @@ impl<'t> Parser<'_, '_, 't> {
     /// Moves to the part that any designators name. For `[FIRST ... LAST]`, gives how many follow the first.
     fn designation(&mut self, open: &mut Vec<Cursor<'t>>) -> Checked<u64> {
         let is_designator = |parser: &Self| parser.at(sym::DOT) || parser.at(sym::OPEN_BRACKET);
+        if self.at_name() && self.peek(1).symbol == sym::COLON {
+            self.check.warn_once(self.token.loc, "'member:' is GNU's old form of '.member ='");
+            open.truncate(1);
+            self.member_designator(open)?;
+            return self.expect(sym::COLON).map(|_| 0);
+        }
         if !is_designator(self) {
             return Ok(0);
         }

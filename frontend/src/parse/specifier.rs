@@ -47,6 +47,10 @@ impl<'t> Parser<'_, '_, 't> {
                 sym::INLINE => attributes = Attributes { inline: true, ..attributes },
                 sym::KERNEL => attributes = Attributes { kernel: true, ..attributes },
                 sym::EXTENSION => {}
+                sym::AUTO_TYPE if !has_type => {
+                    named = Some(Kind::Void.into());
+                    attributes = Attributes { deduced: true, ..attributes };
+                }
                 sym::READ_ONLY => access = Some(ImageAccess::ReadOnly),
                 sym::WRITE_ONLY => access = Some(ImageAccess::WriteOnly),
                 sym::READ_WRITE => access = Some(ImageAccess::ReadWrite),

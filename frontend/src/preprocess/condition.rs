@@ -19,6 +19,9 @@ impl Preprocessor<'_, '_> {
             let truth = match token.symbol {
                 sym::DEFINED => self.defined_operator()?,
                 sym::HAS_INCLUDE => self.has_include()?,
+                sym::HAS_BUILTIN | sym::HAS_ATTRIBUTE | sym::HAS_FEATURE | sym::HAS_EXTENSION => {
+                    self.has_extension(token)?
+                }
                 _ => {
                     tokens.push(token);
                     if token.kind == TokenKind::End {
@@ -33,6 +36,27 @@ impl Preprocessor<'_, '_> {
         let value = evaluator.conditional(true)?;
         evaluator.expect(sym::EMPTY, "an operator")?;
         Ok(value.0 != 0)
+    }
+
+    /// `__has_builtin(NAME)` and its kin. What they deny may still work, and a program's fallback does too.
+    fn has_extension(&mut self, query: Token) -> Checked<bool> {
+        let [open, name, close] = [self.next_token()?, self.next_token()?, self.next_token()?];
+        if (open.symbol, close.symbol) != (sym::OPEN_PAREN, sym::CLOSE_PAREN) {
+            return Err(self.cx.report.error(query.loc, "expected one name in parentheses after this"));
+        }
+        let (prefix, known) = match query.symbol {
+            sym::HAS_BUILTIN => (
+                "builtin_",
+                "assume astype bswap16 bswap32 bswap64 clz convertvector ctz expect offsetof popcount unreachable",
+            ),
+            sym::HAS_ATTRIBUTE => (
+                "",
+                "aligned always_inline ext_vector_type noinline opencl_unroll_hint overloadable packed unused",
+            ),
+            _ => ("c_", "alignas alignof generic_selections static_assert"),
+        };
+        let name = self.cx.names[name.symbol].trim_matches('_').strip_prefix(prefix);
+        Ok(known.split(' ').any(|known| Some(known) == name))
     }
 
     fn defined_operator(&mut self) -> Checked<bool> {

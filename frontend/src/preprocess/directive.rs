@@ -273,6 +273,7 @@ impl Preprocessor<'_, '_> {
                 self.includes.read_once(&self.cx.names[file]);
                 return Ok(());
             }
+            "push_macro" | "pop_macro" => return self.save_or_restore_macro(&tokens),
             "unroll" | "clang" | "pack" => {
                 self.pending.extend(tokens.drain(1..).rev());
                 let end = self.expand_to_end(&mut tokens)?;
@@ -287,6 +288,25 @@ impl Preprocessor<'_, '_> {
             _ => return Ok(()),
         }
         self.output.pragmas.push(Pragma { before: self.output.tokens.len(), tokens });
+        Ok(())
+    }
+
+    fn save_or_restore_macro(&mut self, pragma: &[Token]) -> Checked<()> {
+        let name = self.string_bytes(
+            *pragma.get(2).unwrap_or(&pragma[0]),
+            "this pragma takes a macro's name as a string",
+        )?;
+        let name = self.cx.names.intern_bytes(&name);
+        let saved = self.saved_macros.entry(name).or_default();
+        if self.cx.names[pragma[0].symbol] == *"push_macro" {
+            saved.push(self.macros[name].clone());
+        } else if let Some(slot) = saved.pop() {
+            self.macros[name] = slot;
+        }
+        // The copy may have been made, or be restored, in the middle of the macro's own expansion.
+        let expanding =
+            self.pending.iter().any(|token| (token.kind, token.symbol) == (TokenKind::ExpansionEnd, name));
+        self.set_expanding(name, expanding);
         Ok(())
     }
 }

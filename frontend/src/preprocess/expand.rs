@@ -73,7 +73,7 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    fn set_expanding(&mut self, name: Symbol, value: bool) {
+    pub(super) fn set_expanding(&mut self, name: Symbol, value: bool) {
         if let MacroSlot::Defined { expanding, .. } = &mut self.macros[name] {
             *expanding = value;
         }

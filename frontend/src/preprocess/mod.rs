@@ -10,6 +10,7 @@ mod predefined;
 use std::path::Path;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 pub use include::IncludedFile;
 pub use output::{MARK, Preprocessed};
@@ -62,6 +63,8 @@ struct Preprocessor<'a, 'c> {
     includes: include::Includes<'a>,
     conditionals: Vec<directive::Conditional>,
     macros: SecondaryMap<Symbol, expand::MacroSlot>,
+    /// What `#pragma push_macro` has set aside.
+    saved_macros: FxHashMap<Symbol, Vec<expand::MacroSlot>>,
     /// False for text that is this preprocessor's own output.
     has_predefined_macros: bool,
     /// Tokens to read before the file's next, last first.
@@ -82,6 +85,7 @@ pub fn run(source: &Source, cx: &mut Context) -> (Stream, Vec<IncludedFile>) {
         includes: include::Includes::new(source.headers),
         conditionals: Vec::new(),
         macros: SecondaryMap::new(),
+        saved_macros: FxHashMap::default(),
         has_predefined_macros: true,
         pending: Vec::new(),
         spare_buffers: Vec::new(),

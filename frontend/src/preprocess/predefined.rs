@@ -11,6 +11,17 @@ use crate::lexer::TokenKind;
 
 use crate::symbol::{Symbol, sym};
 
+const COMPUTED: [Symbol; 8] = [
+    sym::LINE_MACRO,
+    sym::FILE_MACRO,
+    sym::COUNTER_MACRO,
+    sym::HAS_INCLUDE,
+    sym::HAS_BUILTIN,
+    sym::HAS_ATTRIBUTE,
+    sym::HAS_FEATURE,
+    sym::HAS_EXTENSION,
+];
+
 /// In the bodies below, these stand for the first and the second parameter.
 const PARAMETERS: [&str; 2] = ["$1", "$2"];
 
@@ -24,7 +35,7 @@ impl Preprocessor<'_, '_> {
         if !self.has_predefined_macros {
             return Ok(MacroSlot::Undefined);
         }
-        if matches!(name, sym::LINE_MACRO | sym::FILE_MACRO | sym::COUNTER_MACRO | sym::HAS_INCLUDE) {
+        if COMPUTED.contains(&name) {
             return Ok(MacroSlot::Computed);
         }
         let Some(text) = body(&self.cx.names[name], self.cx) else { return Ok(MacroSlot::Undefined) };

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod interface;
+mod kernel_spirv;
 mod layout;
 mod limits;
 mod options;

@@ -78,6 +78,7 @@ fn conditions_use_64_bits_and_skip_what_is_not_evaluated() {
         "'a' == 97 && '\\377' < 0 && 010 == 8",
         "__OPENCL_C_VERSION__ == CL_VERSION_1_2 && cl_khr_fp64 && !defined __FAST_RELAXED_MATH__",
         "!__has_include(<no/such.h>)",
+        "__has_builtin(__builtin_expect) && !__has_builtin(x) && __has_attribute(__packed__) && !__has_feature(x)",
     ] {
         assert_eq!(tokens(&format!("#if {condition}\nyes\n#else\nno\n#endif")), "yes", "{condition}");
     }
@@ -87,6 +88,14 @@ fn conditions_use_64_bits_and_skip_what_is_not_evaluated() {
 fn skipped_groups_may_hold_anything() {
     let text = "#if 0\ndon't \"\n#bogus\n#if 1/0\n#else\n#endif\n/*\n#endif */ \"/*\"\n#elif 1\na\n#elif 1/0\n#else\nb\n#endif";
     assert_eq!(tokens(text), "a");
+}
+
+#[test]
+fn macros_are_saved_and_restored() {
+    assert_eq!(
+        tokens("#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n_Pragma(\"pop_macro(\\\"A\\\")\") A"),
+        "A 1"
+    );
 }
 
 #[test]
