@@ -8,6 +8,7 @@ use opencl_sys::*;
 use crate::abi::{Handle, Object, Out, Query, Shared, name_version};
 use crate::error::{Code, Result, require};
 use crate::platform::{self, EXTENSION_VERSION, PLATFORM, versioned};
+use crate::program::il;
 use crate::vendor::Vendor;
 
 pub const QUEUE_FLAGS: cl_command_queue_properties =
@@ -113,6 +114,12 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
         ),
         CL_DEVICE_OPENCL_C_FEATURES => {
             query.list(&versioned(features.language_features(), platform::VERSION))
+        }
+        CL_DEVICE_IL_VERSION => {
+            query.text(il::MINOR_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).join(" "))
+        }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            query.list(&il::MINOR_VERSIONS.map(|minor| name_version("SPIR-V", make_version(1, minor, 0))))
         }
 
         CL_DEVICE_MAX_COMPUTE_UNITS => query.value::<cl_uint>(limits.compute_units),
@@ -246,10 +253,8 @@ fn absent_feature_info(name: cl_device_info, query: Query) -> Result<()> {
         CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => {
             query.value::<cl_device_partition_property>(0)
         }
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => query.text(""),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => {
-            query.list::<cl_name_version>(&[])
-        }
+        CL_DEVICE_BUILT_IN_KERNELS => query.text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => query.list::<cl_name_version>(&[]),
         _ => Err(Code(CL_INVALID_VALUE)),
     }
 }

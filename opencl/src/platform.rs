@@ -15,8 +15,13 @@ pub const VERSION: cl_version = make_version(3, 0, 0);
 pub const VERSION_TEXT: &str = concat!("OpenCL 3.0 clport ", env!("CARGO_PKG_VERSION"));
 
 /// Extensions of the API, which every device has. The compiler has its own list.
-pub const EXTENSIONS: [&str; 4] =
-    ["cl_khr_icd", "cl_khr_create_command_queue", "cl_khr_device_uuid", "cl_khr_extended_versioning"];
+pub const EXTENSIONS: [&str; 5] = [
+    "cl_khr_icd",
+    "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
+    "cl_khr_extended_versioning",
+    "cl_khr_il_program",
+];
 
 pub struct Platform {
     /// A bad setting leaves the platform with no devices, and is announced when they are asked for.

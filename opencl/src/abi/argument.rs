@@ -1,6 +1,6 @@
 //! The C arguments that many entry points share, as Rust values.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::marker::PhantomData;
 
 use opencl_sys::{CL_FALSE, CL_INVALID_VALUE, cl_bool, cl_uint};
@@ -79,6 +79,24 @@ pub unsafe fn slice<'a, T>(count: usize, first: *const T) -> Result<&'a [T]> {
     require((count == 0) == first.is_null(), CL_INVALID_VALUE)?;
     // SAFETY: the caller's promise.
     Ok(if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count) } })
+}
+
+/// A pointer and a size, in either order, of at least one byte.
+pub struct Bytes<'a>(pub &'a [u8]);
+
+impl FromC<(*const c_void, usize)> for Bytes<'_> {
+    unsafe fn from_c((first, size): (*const c_void, usize)) -> Result<Self> {
+        require(size > 0, CL_INVALID_VALUE)?;
+        // SAFETY: the caller's promise.
+        unsafe { slice(size, first.cast()) }.map(Self)
+    }
+}
+
+impl FromC<(usize, *const c_void)> for Bytes<'_> {
+    unsafe fn from_c((size, first): (usize, *const c_void)) -> Result<Self> {
+        // SAFETY: the same contract.
+        unsafe { Self::from_c((first, size)) }
+    }
 }
 
 /// A count and an array of handles, all of them valid.

@@ -15,7 +15,7 @@ use crate::event::{self, Event};
 use crate::kernel::{self, Kernel};
 use crate::memory::{self, Memory, buffer, image, image_format, map, transfer};
 use crate::platform;
-use crate::program::{self, Program, build};
+use crate::program::{self, Program, build, il};
 use crate::queue::{self, Queue};
 use crate::sampler::{self, Sampler};
 
@@ -126,6 +126,8 @@ pub(super) static TABLE: cl_icd_dispatch = cl_icd_dispatch {
 
     clCreateProgramWithSource: create!(program::from_source, context, count strings lengths),
     clCreateProgramWithBinary: create!(program::from_binaries, context, count devices lengths binaries codes),
+    clCreateProgramWithIL: create!(il::create, context, module size),
+    clSetProgramSpecializationConstant: status!(il::set_constant, program, id, size value),
     clRetainProgram: status!(retain::<Program>, program),
     clReleaseProgram: status!(release::<Program>, program),
     clBuildProgram: status!(build::build, program, count devices, options, notify data),
@@ -174,8 +176,6 @@ pub(super) static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clEnqueueSVMMigrateMem: refuse!(CL_INVALID_OPERATION, Queue, b c d e f g h),
     clSetKernelArgSVMPointer: refuse!(CL_INVALID_OPERATION, Kernel, b c),
     clSetKernelExecInfo: refuse!(CL_INVALID_OPERATION, Kernel, b c d),
-    clCreateProgramWithIL: refuse_to_create!(CL_INVALID_OPERATION, Context, b c),
-    clSetProgramSpecializationConstant: refuse!(CL_INVALID_OPERATION, Program, b c d),
     clSetProgramReleaseCallback: refuse!(CL_INVALID_OPERATION, Program, b c),
 
     // Extensions that are absent. Loaders export these, and call them without asking.

@@ -16,6 +16,7 @@ pub(super) unsafe extern "C" fn extension_function(name: *const c_char) -> *mut 
         b"clCreateCommandQueueWithPropertiesKHR" => {
             TABLE.clCreateCommandQueueWithProperties.map(|f| f as *mut c_void)
         }
+        b"clCreateProgramWithILKHR" => TABLE.clCreateProgramWithIL.map(|f| f as *mut c_void),
         _ => None,
     };
     function.unwrap_or_default()

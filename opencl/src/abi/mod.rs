@@ -11,7 +11,7 @@ mod exports;
 mod handle;
 mod query;
 
-pub use argument::{FromC, Handles, Out, OutList, Properties, slice};
+pub use argument::{Bytes, FromC, Handles, Out, OutList, Properties, slice};
 pub use callback::{Destructors, ErrorCallback, EventCallback, ObjectCallback};
 pub use handle::{Handle, Object, Raw, Shared};
 pub use query::{Query, name_version};

@@ -7,7 +7,7 @@ use opencl_sys::*;
 
 use super::region::{Pitches, Rectangles, Texels, host_layout};
 use super::{Memory, Storage};
-use crate::abi::{FromC, Handle, Handles, slice};
+use crate::abi::{Bytes, FromC, Handle, Handles};
 use crate::context::require_same;
 use crate::error::{Code, Result, require};
 use crate::profile::Activity;
@@ -207,27 +207,17 @@ pub fn copy_buffer_to_image(
     copy(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, places, texels.extent, links)
 }
 
-/// The bytes of one scalar or vector.
-pub struct Pattern<'a>(&'a [u8]);
-
-impl FromC<(*const c_void, usize)> for Pattern<'_> {
-    unsafe fn from_c((bytes, size): (*const c_void, usize)) -> Result<Self> {
-        require(size.is_power_of_two() && size <= size_of::<[cl_long; 16]>(), CL_INVALID_VALUE)?;
-        // SAFETY: the caller's promise.
-        unsafe { slice(size, bytes.cast()) }.map(Self)
-    }
-}
-
 pub fn fill_buffer(
     queue: &Handle<Queue>,
     memory: &Handle<Memory>,
-    Pattern(pattern): Pattern,
+    Bytes(pattern): Bytes,
     offset: usize,
     size: usize,
     links: Links,
 ) -> Result<()> {
     let buffer = memory.buffer_on(queue)?;
-    require(offset.is_multiple_of(pattern.len()), CL_INVALID_VALUE)?;
+    let is_scalar_or_vector = pattern.len().is_power_of_two() && pattern.len() <= size_of::<[cl_long; 16]>();
+    require(is_scalar_or_vector && offset.is_multiple_of(pattern.len()), CL_INVALID_VALUE)?;
     let command = Command::new(CL_COMMAND_FILL_BUFFER, Activity::Transfer("fill"));
     queue.enqueue(command, links, |queue, after| queue.fill(&buffer.slice(offset, size)?, pattern, after))
 }

@@ -8,7 +8,7 @@ use clport::{Error, ProgramKind, Source};
 use clport_frontend::BuildOptions;
 use opencl_sys::*;
 
-use super::{Build, Origin, Program};
+use super::{Build, Origin, Program, il};
 use crate::abi::{FromC, Handle, Handles, ObjectCallback, Raw, Shared, slice};
 use crate::context::{Context, require_same};
 use crate::device::Device;
@@ -55,10 +55,12 @@ impl Handle<Program> {
             require(!busy && self.attached_kernels.load(Ordering::Relaxed) == 0, CL_INVALID_OPERATION)?;
             chosen.iter().for_each(|&index| builds[index].status = CL_BUILD_IN_PROGRESS);
         }
+        let all_options =
+            options.to_string_lossy().into_owned() + &self.il().map(il::Module::options).unwrap_or_default();
         let mut outcome = Ok(());
         for (&index, device) in chosen.iter().zip(devices) {
             let timer = profile::start();
-            let result = catch_unwind(AssertUnwindSafe(|| work(index, device, &options.to_string_lossy())))
+            let result = catch_unwind(AssertUnwindSafe(|| work(index, device, &all_options)))
                 .unwrap_or_else(|_| Err(Error::Internal("the compiler panicked".to_owned())));
             if let Some(timer) = timer {
                 timer.stop(Activity::Build(step.name), None);
@@ -108,7 +110,7 @@ pub fn build(
     let outcome = program.run(&BUILD, &chosen, options, |index, device, options| {
         match (&program.origin, &loaded[index]) {
             (Origin::Binaries, Some(loaded)) => build_binary(device, loaded, options),
-            _ => device.build(program.source().unwrap_or_default(), options),
+            _ => device.build(program.input().unwrap_or_default(), options),
         }
     });
     program.notify(&BUILD, outcome, callback)
@@ -153,7 +155,7 @@ pub fn compile(
     callback: Option<ObjectCallback>,
 ) -> Result<()> {
     let chosen = program.chosen(&devices)?;
-    let mut source = Source::from(program.source().ok_or(Code(CL_INVALID_OPERATION))?);
+    let mut source = Source::from(program.input().ok_or(Code(CL_INVALID_OPERATION))?);
     for Header(name, header) in headers {
         source =
             source.with_header(name.to_string_lossy(), header.source().ok_or(Code(CL_INVALID_OPERATION))?);

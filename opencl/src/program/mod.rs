@@ -1,6 +1,7 @@
 //! Programs: making them, and what the queries say of them. One holds a library program for each device.
 
 pub mod build;
+pub mod il;
 
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::AtomicUsize;
@@ -26,6 +27,7 @@ pub struct Program {
 
 enum Origin {
     Source(Vec<u8>),
+    Il(il::Module),
     Binaries,
     Link,
 }
@@ -61,6 +63,15 @@ impl Program {
 
     fn source(&self) -> Option<&[u8]> {
         if let Origin::Source(text) = &self.origin { Some(text) } else { None }
+    }
+
+    fn il(&self) -> Option<&il::Module> {
+        if let Origin::Il(module) = &self.origin { Some(module) } else { None }
+    }
+
+    /// What the compiler can start from.
+    fn input(&self) -> Option<&[u8]> {
+        self.source().or_else(|| Some(&self.il()?.bytes))
     }
 
     fn results(&self) -> Vec<Option<clport::Program>> {
@@ -183,7 +194,7 @@ pub unsafe fn info(program: &Handle<Program>, name: cl_program_info, query: Quer
         CL_PROGRAM_NUM_DEVICES => query.value(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => query.handles(&program.devices),
         CL_PROGRAM_SOURCE => query.text(program.source().unwrap_or_default()),
-        CL_PROGRAM_IL => query.list::<u8>(&[]),
+        CL_PROGRAM_IL => query.list(program.il().map_or(&[][..], |module| &module.bytes)),
         CL_PROGRAM_BINARY_SIZES => query.list(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>()),
         // SAFETY: the caller's promise.
         CL_PROGRAM_BINARIES => unsafe { query.scatter(&program.binaries()) },

@@ -1,5 +1,8 @@
 //! Building, compiling, linking and binaries.
 
+use rspirv::binary::Assemble;
+use rspirv::spirv;
+
 use crate::host::*;
 
 const STORE: &str = "kernel void k(global int *x) { *x = VALUE; }";
@@ -175,4 +178,42 @@ fn all_kernels_of_a_program_are_listed_and_made() {
         kernels.map(|it| query!(clGetKernelInfo(it, CL_KERNEL_FUNCTION_NAME)).unwrap().text()),
         ["a", "c"]
     );
+}
+
+/// Kernel SPIR-V for `kernel void k(global uint *x) { *x = C; }`, where `C` is specialization constant 7 and is 1.
+fn module_with_a_constant() -> Vec<u32> {
+    let mut builder = rspirv::dr::Builder::new();
+    builder.set_version(1, 1);
+    builder.capability(spirv::Capability::Addresses);
+    builder.capability(spirv::Capability::Kernel);
+    builder.memory_model(spirv::AddressingModel::Physical64, spirv::MemoryModel::OpenCL);
+    let (void, uint) = (builder.type_void(), builder.type_int(32, 0));
+    let pointer = builder.type_pointer(None, spirv::StorageClass::CrossWorkgroup, uint);
+    let constant = builder.spec_constant_bit32(uint, 1);
+    builder.decorate(constant, spirv::Decoration::SpecId, [7u32.into()]);
+    let signature = builder.type_function(void, [pointer]);
+    let function = builder.begin_function(void, None, spirv::FunctionControl::NONE, signature).unwrap();
+    let x = builder.function_parameter(pointer).unwrap();
+    builder.begin_block(None).unwrap();
+    builder.store(x, constant, None, []).unwrap();
+    builder.ret().unwrap();
+    builder.end_function().unwrap();
+    builder.entry_point(spirv::ExecutionModel::Kernel, function, "k", []);
+    builder.module().assemble()
+}
+
+#[test]
+fn spirv_builds_with_the_constants_last_set() {
+    let (session, module) = (Session::new(), module_with_a_constant());
+    let from = |bytes| create!(clCreateProgramWithIL(session.context, source(&module), bytes));
+    assert_eq!(from(7), Err(CL_INVALID_VALUE));
+    let program = from(4 * module.len()).unwrap();
+    assert_eq!(query!(clGetProgramInfo(program, CL_PROGRAM_IL)).unwrap().list::<u32>(), module);
+    assert_eq!(build(program, ""), CL_SUCCESS, "{}", session.log(program));
+    assert_eq!(result_of(&session, program), 1);
+
+    let set = |id, size| cl!(clSetProgramSpecializationConstant(program, id, size, source(&[-300])));
+    assert_eq!([set(8, 4), set(7, 2), set(7, 4)], [CL_INVALID_SPEC_ID, CL_INVALID_VALUE, CL_SUCCESS]);
+    assert_eq!(build(program, ""), CL_SUCCESS);
+    assert_eq!(result_of(&session, program), -300);
 }
