@@ -24,7 +24,7 @@ impl Mapping {
         {
             return Ok(Self { region, host: HostBox { base, layout }, access, direct: true });
         }
-        let (whole, form) = (storage.mirror()?, storage.form);
+        let (whole, form) = (storage.mirror(device, region.size())?, storage.form);
         let layout = match region.corner {
             Corner::Bytes(layout) => Pitched { offset: whole.layout.offset + layout.offset, ..layout },
             Corner::Texels(origin) => {

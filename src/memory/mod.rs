@@ -3,6 +3,7 @@
 mod buffer;
 mod image;
 mod mapping;
+mod mirror;
 mod place;
 mod storage;
 mod texel;

@@ -1,6 +1,5 @@
 //! The memory behind a buffer and its slices, or behind an image: which devices hold it, and whether it can be trusted.
 
-use std::alloc::{self, Layout};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -8,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use clport_vk_runtime::{self as gpu, HostBox, Location};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use super::mirror::Mirror;
 use super::place::Corner;
 use crate::{Access, Device, Error, ImageFormat, ImageShape, Pitched, Result};
 
@@ -96,31 +96,6 @@ impl Replica {
     }
 }
 
-/// Host memory that mappings point into, when the user gave none.
-struct Mirror(HostBox, Layout);
-
-impl Mirror {
-    fn new(size: usize) -> Result<Self> {
-        /// That of OpenCL C's largest type.
-        const ALIGN: usize = 128;
-        let layout = Layout::from_size_align(size.max(1), ALIGN).map_err(|_| Error::OutOfMemory)?;
-        // SAFETY: the size is not zero.
-        let base = unsafe { alloc::alloc(layout) };
-        if base.is_null() {
-            Err(Error::OutOfMemory)
-        } else {
-            Ok(Self(HostBox { base, layout: Pitched::default() }, layout))
-        }
-    }
-}
-
-impl Drop for Mirror {
-    fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.0.base, self.1) };
-    }
-}
-
 /// Callbacks that run, the last added first, when this is dropped.
 #[derive(Default)]
 pub(super) struct Farewells(Mutex<Vec<Box<dyn FnOnce() + Send>>>);
@@ -176,8 +151,9 @@ impl Storage {
     unsafe fn upload(&self, replica: &Replica, from: HostBox) -> Result<()> {
         if self.form.size() > 0 {
             let to = replica.resource.at(self.form.start());
-            // SAFETY: the box is the whole resource, and the caller vouches for `from`.
-            unsafe { replica.device.stream().upload(from, to, self.form.extent()) }?;
+            let stream = replica.device.stream();
+            // SAFETY: the box is the whole resource, and the caller vouches for `from` until the wait is over.
+            stream.wait(unsafe { stream.upload(from, to, self.form.extent()) }?)?;
         }
         Ok(())
     }
@@ -199,13 +175,13 @@ impl Storage {
         Ok(self.on(device))
     }
 
-    /// Host memory for the whole of it.
-    pub(super) fn mirror(&self) -> Result<HostBox> {
-        if let Some(host) = self.host.or(self.mirror.get().map(|mirror| mirror.0)) {
+    /// Host memory for the whole of it, of which `device` is about to map `bytes`.
+    pub(super) fn mirror(&self, device: &Device, bytes: usize) -> Result<HostBox> {
+        if let Some(host) = self.host.or(self.mirror.get().map(|mirror| mirror.host)) {
             return Ok(host);
         }
-        let mirror = Mirror::new(self.form.size())?;
-        Ok(self.mirror.get_or_init(|| mirror).0)
+        let mirror = Mirror::for_mapping(device, self.form.size(), bytes)?;
+        Ok(self.mirror.get_or_init(|| mirror).host)
     }
 
     fn replicas(&self) -> impl Iterator<Item = &Replica> {
@@ -237,12 +213,12 @@ impl Storage {
             unsafe {
                 stream.download(
                     source.resource.at(self.form.start()),
-                    between.0,
+                    between.host,
                     self.form.extent(),
                     true,
                 )?;
                 stream.wait(stream.ticket())?;
-                self.upload(target, between.0)?;
+                self.upload(target, between.host)?;
             }
         }
         for replica in self.replicas().filter(|replica| writes || replica.device == *device) {

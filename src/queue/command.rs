@@ -64,34 +64,34 @@ impl Command<'_> {
     fn timed(&self, device: &Device, queued: Option<u64>) -> Result<Issued> {
         let stream = device.stream();
         let (lengthy, timing) = match queued {
-            None => (self.record(device)?, None),
+            None => (self.record(device, false)?, None),
             Some(queued) if matches!(self, Self::Memory(command) if command.works_on_host(device)) => {
                 stream.wait(stream.ticket())?;
                 let started = clock_ns();
-                self.record(device)?;
+                self.record(device, false)?;
                 stream.wait(stream.ticket())?;
                 (false, Some(Timing::Host(Times { queued, submitted: started, started, ended: clock_ns() })))
             }
             Some(queued) => {
                 let start = stream.record().stamp()?;
-                let lengthy = self.record(device)?;
+                let lengthy = self.record(device, true)?;
                 (lengthy, Some(Timing::Device { queued, start, end: stream.record().stamp()? }))
             }
         };
         let ticket = stream.ticket();
-        if matches!(self, Self::Memory(command) if command.is_inbound()) {
-            let mut inbound = device.watcher().inbound.lock();
-            *inbound = ticket.max(*inbound);
+        if stream.wants_copier() {
+            let device = device.clone();
+            threads::in_background(move || Ok(device.stream().build_copier()?));
         }
         stream.record().pace(lengthy)?;
         Ok(Issued { watcher: device.watcher().clone(), ticket, timing })
     }
 
-    /// Tells whether the work outweighs a submission.
-    fn record(&self, device: &Device) -> Result<bool> {
+    /// Tells whether the work outweighs a submission. A command that is `stamped` does best to stay in one batch.
+    fn record(&self, device: &Device, stamped: bool) -> Result<bool> {
         match self {
             Self::Launch(launch) => launch.record(),
-            Self::Memory(command) => command.record(device),
+            Self::Memory(command) => command.record(device, stamped),
         }
     }
 }
@@ -106,19 +106,17 @@ impl MemoryCommand {
         }
     }
 
-    /// Whether the host may look at its memory once this has ended.
-    fn is_inbound(&self) -> bool {
-        matches!(self, Self::Read { .. }) || matches!(self, Self::Claim(regions, _) if !regions.is_empty())
-    }
-
     /// Whether the host does so much of it that the device's clock would miss the time.
     fn works_on_host(&self, device: &Device) -> bool {
         matches!(self, Self::Read { region, .. } | Self::Write(region, _)
             if region.size() > Stream::STAGED_BYTES || device.info().unified_memory)
     }
 
-    fn record(&self, device: &Device) -> Result<bool> {
+    fn record(&self, device: &Device, stamped: bool) -> Result<bool> {
         let stream = device.stream();
+        if matches!(self, Self::Claim(regions, _) if !regions.is_empty()) {
+            device.watcher().note_host_access(stream.ticket());
+        }
         let (Self::Read { region, .. }
         | Self::Write(region, _)
         | Self::Copy(region, _)
@@ -131,14 +129,13 @@ impl MemoryCommand {
             _ if size == 0 => {}
             (&Self::Read { host, will_wait, .. }, _) => {
                 // SAFETY: a region lies inside its storage, and the command's maker vouches for the host's side.
-                unsafe { stream.download(location, host, extent, will_wait) }?;
-                if stream.wants_copier() {
-                    let device = device.clone();
-                    threads::in_background(move || Ok(device.stream().build_copier()?));
-                }
+                unsafe { stream.download(location, host, extent, will_wait && !stamped) }?;
+                device.watcher().note_host_access(stream.ticket());
             }
-            // SAFETY: as above.
-            (Self::Write(_, host), _) => unsafe { stream.upload(*host, location, extent) }?,
+            (Self::Write(_, host), _) => {
+                // SAFETY: as above.
+                device.watcher().note_host_access(unsafe { stream.upload(*host, location, extent) }?);
+            }
             (Self::Copy(_, to), _) => {
                 stream.record().copy(
                     location,

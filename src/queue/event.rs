@@ -112,10 +112,7 @@ impl Event {
     /// and maps before it have given theirs. That is often at once.
     pub fn wait_for_host(&self) -> Result<()> {
         match self.0.outcome.wait() {
-            Ok(Some(Issued { watcher, ticket, .. })) => {
-                let inbound = *watcher.inbound.lock();
-                Ok(watcher.stream().wait(inbound.min(*ticket))?)
-            }
+            Ok(Some(Issued { watcher, ticket, .. })) => watcher.await_host_access(*ticket),
             outcome => verdict(outcome),
         }
     }

@@ -36,17 +36,28 @@ struct Inbox {
 pub(crate) struct Watcher {
     stream: Arc<Stream>,
     inbox: Arc<Inbox>,
-    /// The last batch that brings data to the host.
-    pub(super) inbound: Mutex<Ticket>,
+    /// The last batch that reads or writes memory which the user can see.
+    host_access: Mutex<Ticket>,
 }
 
 impl Watcher {
     pub fn new(stream: Arc<Stream>) -> Arc<Self> {
-        Arc::new(Self { stream, inbox: Arc::default(), inbound: Mutex::default() })
+        Arc::new(Self { stream, inbox: Arc::default(), host_access: Mutex::default() })
     }
 
     pub fn stream(&self) -> &Stream {
         &self.stream
+    }
+
+    pub fn note_host_access(&self, ticket: Ticket) {
+        let mut last = self.host_access.lock();
+        *last = ticket.max(*last);
+    }
+
+    /// Waits until the work up to `ticket` has no more to do with the user's memory.
+    pub fn await_host_access(&self, ticket: Ticket) -> Result<()> {
+        let last = *self.host_access.lock();
+        Ok(self.stream.wait(last.min(ticket))?)
     }
 
     /// Calls back on this thread if the work is done already, and otherwise on the watcher's.

@@ -181,6 +181,29 @@ fn unmapping_waits_for_a_read_into_the_mapping() {
 }
 
 #[test]
+fn a_large_mapping_serves_as_the_host_side_of_transfers() {
+    const LEN: usize = 1 << 20;
+    for device in direct_and_staged() {
+        let (data, queue) = (noise(LEN), device.queue());
+        let [source, carrier, target] =
+            [&data, &vec![0; LEN], &vec![0; LEN]].map(|data| device.buffer_from(data).unwrap());
+        let (mapping, _) = queue.map((&carrier).into(), [LEN, 1, 1], Access::ReadWrite, &[]).unwrap();
+        let (tight, extent) = (Pitched::default(), [LEN - 3, 1, 1]);
+        // SAFETY: both boxes lie in the mapping, which the host touches only once the write has taken its data.
+        unsafe {
+            queue.read_raw((&source).into(), mapping.pointer().add(3), tight, extent, false, &[]).unwrap();
+            let written =
+                queue.write_raw((&target).into(), mapping.pointer(), Pitched::at(3), extent, &[]).unwrap();
+            written.wait_for_host().unwrap();
+            mapping.pointer().write_bytes(9, 10);
+        }
+        queue.unmap(mapping, &[]).unwrap();
+        assert!(target.to_vec().unwrap()[..LEN - 3] == data[..LEN - 3]);
+        assert!(carrier.to_vec().unwrap() == [&[9; 10], &data[7..LEN - 3]].concat());
+    }
+}
+
+#[test]
 fn host_memory_may_have_any_alignment() {
     let device = device();
     let mut memory = [9u8, 1, 0, 0, 0, 2, 0, 0, 0, 9];

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
-use crate::pitched::runs;
+use crate::pitched::{merged, runs};
 use crate::{Buffer, Image, Memory, Pitched, Recorder, Result, Span, Use};
 
 /// A pattern that the device cannot fill with is repeated to about this size and then copied.
@@ -77,6 +77,13 @@ impl Recorder<'_> {
         extent: [usize; 3],
         uses: &[Use],
     ) -> Result<()> {
+        if let (Location::Buffer(from, from_layout), Location::Buffer(to, to_layout)) = (from, to) {
+            let sides = [(from, from_layout.resolved(extent)), (to, to_layout.resolved(extent))];
+            let extent = merged(sides[0].1, sides[1].1, extent);
+            if self.copy_by_shader(sides, extent, extent[1] * extent[2], uses)? {
+                return Ok(());
+            }
+        }
         let commands = self.command(vk::PipelineStageFlags::TRANSFER, uses)?;
         let device = &self.stream.device().raw;
         let general = vk::ImageLayout::GENERAL;
@@ -135,6 +142,16 @@ impl Recorder<'_> {
         let size = span.size as usize;
         let run = pattern.repeat(size.min(PATTERN_RUN_BYTES).div_ceil(pattern.len()));
         let (source, offset) = self.parameters(&run)?;
+        let rows = Pitched { offset: span.offset as usize, row_pitch: pattern.len(), slice_pitch: 0 };
+        let sides = [(&source, Pitched::at(offset as usize)), (span.buffer, rows)];
+        if self.copy_by_shader(
+            sides,
+            [pattern.len(), size / pattern.len(), 1],
+            size.div_ceil(run.len()),
+            &uses,
+        )? {
+            return Ok(());
+        }
         let region =
             |at| buffer_region((offset as usize, span.offset as usize + at, run.len().min(size - at)));
         let regions: Vec<_> = (0..size).step_by(run.len()).map(region).collect();

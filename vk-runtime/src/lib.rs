@@ -20,6 +20,7 @@ mod error;
 mod features;
 mod image;
 mod instance;
+mod pinned;
 mod pipeline;
 mod pitched;
 mod quirks;

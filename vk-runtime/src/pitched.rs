@@ -56,6 +56,17 @@ impl Pitched {
     }
 }
 
+/// The extent with the fewest rows that copies the same bytes between two resolved layouts.
+pub(crate) fn merged(from: Pitched, to: Pitched, [mut run, mut rows, mut slices]: [usize; 3]) -> [usize; 3] {
+    if rows == 1 || [from.row_pitch, to.row_pitch] == [run; 2] {
+        (run, rows) = (run * rows, 1);
+        if [from.slice_pitch, to.slice_pitch] == [run; 2] {
+            (run, slices) = (run * slices, 1);
+        }
+    }
+    [run, rows, slices]
+}
+
 /// The fewest runs `(from, to, bytes)` that copy a box between two layouts.
 pub(crate) fn runs(
     from: Pitched,
@@ -63,15 +74,8 @@ pub(crate) fn runs(
     extent: [usize; 3],
 ) -> impl Iterator<Item = (usize, usize, usize)> {
     let (from, to) = (from.resolved(extent), to.resolved(extent));
-    let [mut run, mut rows, mut slices] = extent;
-    if rows == 1 || [from.row_pitch, to.row_pitch] == [run; 2] {
-        (run, rows) = (run * rows, 1);
-        if [from.slice_pitch, to.slice_pitch] == [run; 2] {
-            (run, slices) = (run * slices, 1);
-        }
-    }
-    let merged = [run, rows, slices];
-    from.rows(merged).zip(to.rows(merged)).map(move |(from, to)| (from, to, run))
+    let extent = merged(from, to, extent);
+    from.rows(extent).zip(to.rows(extent)).map(move |(from, to)| (from, to, extent[0]))
 }
 
 #[cfg(test)]

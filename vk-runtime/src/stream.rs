@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use crate::batch::{Batch, DeviceClock};
 use crate::buffer::PADDING;
 use crate::copier::Copier;
+use crate::pinned::Pinned;
 use crate::recorder::Recording;
 use crate::transfer::{Readback, Slabs};
 use crate::{Adapter, Buffer, Device, DeviceKind, Error, Memory, Recorder, Result, Span, clock_ns};
@@ -43,6 +44,7 @@ pub struct Stream {
     pub(crate) flight: Mutex<Flight>,
     pub(crate) slabs: Slabs,
     pub(crate) copier: Copier,
+    pub(crate) pinned: Pinned,
     /// The last batch that has commands, the last submitted, and the last known to have run.
     recorded: AtomicU64,
     submitted: AtomicU64,
@@ -69,6 +71,7 @@ impl Stream {
             flight: Mutex::default(),
             slabs: Slabs::default(),
             copier: Copier::default(),
+            pinned: Pinned::default(),
             recorded: AtomicU64::new(0),
             submitted: AtomicU64::new(0),
             retired: AtomicU64::new(0),

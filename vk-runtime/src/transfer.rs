@@ -44,11 +44,11 @@ impl HostBox {
         Some(Self { base: buffer.any_pointer()?, layout })
     }
 
-    fn staged(buffer: &Buffer, offset: usize) -> Self {
+    pub(crate) fn staged(buffer: &Buffer, offset: usize) -> Self {
         Self::in_buffer(buffer, Pitched::at(offset)).expect("staging memory is host-visible")
     }
 
-    fn addresses(self, bytes: [usize; 3]) -> Range<usize> {
+    pub(crate) fn addresses(self, bytes: [usize; 3]) -> Range<usize> {
         let range = self.layout.range(bytes).unwrap_or_default();
         self.base.addr().saturating_add(range.start)..self.base.addr().saturating_add(range.end)
     }
@@ -187,14 +187,25 @@ impl Stream {
     /// The largest transfer that never waits for the device.
     pub const STAGED_BYTES: usize = ARENA_BYTES;
 
-    /// Copies a box to the device. The host's memory is free again on return.
+    /// Copies a box to the device. The host's memory is free again once the ticket is done, which unless that memory is
+    /// pinned it is on return.
     ///
     /// # Safety
     ///
     /// `from` must be readable, and `to` must lie inside its buffer or image, for a box of `extent` that is not empty.
-    pub unsafe fn upload(&self, from: HostBox, to: Location, extent: [usize; 3]) -> Result<()> {
+    pub unsafe fn upload(&self, from: HostBox, to: Location, extent: [usize; 3]) -> Result<Ticket> {
         let whole = Transfer { device: to, host: from, extent };
         self.await_readbacks(whole)?;
+        if let Some((pinned, layout)) = self.pinned_side(whole)? {
+            self.record().copy(Location::Buffer(&pinned, layout), to, extent)?;
+            return Ok(pinned.last_use());
+        }
+        // SAFETY: the same contract.
+        unsafe { self.upload_pageable(whole) }.map(|()| Ticket::default())
+    }
+
+    unsafe fn upload_pageable(&self, whole: Transfer) -> Result<()> {
+        let Transfer { device: to, host: from, extent } = whole;
         if whole.shared().is_some_and(|(_, shared)| shared.is_same(from, whole.bytes())) {
             return Ok(());
         }
@@ -257,18 +268,19 @@ impl Stream {
         will_wait: bool,
     ) -> Result<()> {
         let whole = Transfer { device: from, host: to, extent };
+        if let Some((pinned, layout)) = self.pinned_side(whole)? {
+            self.await_readbacks(whole)?;
+            return self.record().copy(from, Location::Buffer(&pinned, layout), extent);
+        }
         if whole.size() <= Self::STAGED_BYTES && !(will_wait && whole.reads_in_place()) {
             let mut recorder = self.record();
             let (staging, offset) = recorder.temporary(Memory::Host, whole.size())?;
-            let staged = Span { buffer: &staging, offset: offset as u64, size: whole.size() as u64 };
-            if !whole.span().map_or(Ok(false), |span| recorder.copy_by_shader(span, staged))? {
-                recorder.copy_using(
-                    from,
-                    Location::Buffer(&staging, Pitched::at(offset)),
-                    extent,
-                    &[from.used(false)],
-                )?;
-            }
+            recorder.copy_using(
+                from,
+                Location::Buffer(&staging, Pitched::at(offset)),
+                extent,
+                &[from.used(false)],
+            )?;
             recorder.publish_to_host();
             let from = HostBox::staged(&staging, offset);
             let readback = Readback { ticket: recorder.ticket(), from, to, bytes: whole.bytes() };
@@ -294,6 +306,15 @@ impl Stream {
                 Ok(())
             }),
         })
+    }
+
+    /// The pinned buffer that the host's side lies in, if the device can copy it as it is. If it cannot, the device is done
+    /// with that memory on return.
+    fn pinned_side(&self, transfer: Transfer) -> Result<Option<(Arc<Buffer>, Pitched)>> {
+        match (self.pinned.find(transfer.host, transfer.bytes()), transfer.device) {
+            (Some((pinned, _)), Location::Image(..)) => self.wait(pinned.last_use()).map(|()| None),
+            (found, _) => Ok(found),
+        }
     }
 
     /// Waits for earlier downloads into the host memory that `transfer` is about to touch.
