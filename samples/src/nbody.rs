@@ -1,48 +1,51 @@
 //! Two galaxies collide, under gravity between all pairs of their bodies.
 
 use std::f32::consts::TAU;
-use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clport::{Arg, Device, NdRange, args};
 
-use crate::Outcome;
+use crate::picture::{BLUE, ORANGE};
+use crate::{Exhibit, Launch, Outcome, Picture, Sample, worst};
 
 pub const SOURCE: &str = include_str!("../kernels/nbody.cl");
+pub(crate) const SAMPLE: Sample = Sample { name: "nbody", title: "Galaxy collision", source: SOURCE, run };
 
 /// The square of the length below which gravity stops growing.
 pub const SOFTENING2: f32 = 1.0 / 256.0;
 
-const BODIES: usize = 2048;
+const BODIES: usize = 1024;
 const GROUP: usize = 128;
-const STEPS: usize = 150;
+const STEPS: usize = 128;
 const DT: f32 = 1.0 / 64.0;
-/// What rounding each of 2,048 float additions could do to a velocity beside a core, where the pull is 100.
+/// What rounding each of the float additions could do to a velocity beside a core, where the pull is 100.
 const TOLERANCE: f64 = 2e-4;
 
-pub(crate) fn run(device: &Device) -> Result<Outcome> {
+fn run(device: &Device) -> Result<Outcome> {
     let (bodies, velocities): (Vec<_>, Vec<_>) = (0..BODIES).map(initial_state).unzip();
-    let step = device.build(SOURCE, "")?.kernel("nbody_step")?;
+    let kernel = device.build(SOURCE, "")?.kernel("nbody_step")?;
     let mut now = [device.buffer_from(&bodies)?, device.buffer_from(&velocities)?];
     let mut other = [device.buffer(BODIES)?, device.buffer(BODIES)?];
-
-    let start = Instant::now();
-    for _ in 0..STEPS {
+    let mut step = || {
         let tile = Arg::local::<[f32; 4]>(GROUP);
         let arguments = args![&now[0], &now[1], &other[0], &other[1], BODIES as i32, DT, SOFTENING2, tile];
-        step.launch(NdRange::new(BODIES).local(GROUP), &arguments)?;
         std::mem::swap(&mut now, &mut other);
-    }
-    device.finish()?;
-    let seconds = start.elapsed().as_secs_f64();
+        Launch::queue(&kernel, NdRange::new(BODIES).local(GROUP), arguments)
+    };
+    (1..STEPS).try_for_each(|_| step().map(drop))?;
+    let launch = step()?;
 
     // Orbits are chaotic, so the CPU repeats one step, the last, and not the whole run.
-    let error = step_error(&other[0].to_vec()?, &other[1].to_vec()?, &now[0].to_vec()?, &now[1].to_vec()?);
-    ensure!(error < TOLERANCE, "the last step differs from the CPU's by {error:.1e}");
-    let summary = format!(
-        "{BODIES} bodies, {STEPS} steps in {seconds:.2} s; the last step is within {error:.1e} of the CPU's."
-    );
-    Ok(Outcome { summary })
+    let bodies = now[0].to_vec()?;
+    let error = check_step(&other[0].to_vec()?, &other[1].to_vec()?, &bodies, &now[1].to_vec()?)?;
+    let dots = bodies.iter().map(|body| [0.5 + body[0] / 5.0, 0.5 + body[1] / 5.0]);
+    Ok(Outcome {
+        summary: format!("{BODIES} bodies, {STEPS} steps; the last step is within {error:.1e} of the CPU's."),
+        exhibit: Exhibit::Picture(
+            Picture::of_dots(3.0, dots.zip([ORANGE, BLUE].into_iter().cycle())),
+            launch,
+        ),
+    })
 }
 
 /// A body and its velocity. Each galaxy is a heavy core in a disc of stars on circular orbits.
@@ -62,8 +65,8 @@ fn initial_state(index: usize) -> ([f32; 4], [f32; 4]) {
 
 type State = [[f32; 4]];
 
-/// The largest difference in any coordinate between the device's step and the CPU's; NaN counts as the largest.
-fn step_error(bodies: &State, velocities: &State, new_bodies: &State, new_velocities: &State) -> f64 {
+/// The largest difference in any coordinate between the device's step and the CPU's.
+fn check_step(bodies: &State, velocities: &State, new_bodies: &State, new_velocities: &State) -> Result<f64> {
     let errors = (0..BODIES).flat_map(|i| {
         acceleration(bodies, i).into_iter().enumerate().flat_map(move |(axis, acceleration)| {
             let velocity = f64::from(velocities[i][axis]) + acceleration * f64::from(DT);
@@ -71,7 +74,7 @@ fn step_error(bodies: &State, velocities: &State, new_bodies: &State, new_veloci
             [velocity - f64::from(new_velocities[i][axis]), position - f64::from(new_bodies[i][axis])]
         })
     });
-    errors.map(f64::abs).max_by(f64::total_cmp).unwrap_or_default()
+    worst(errors, TOLERANCE)
 }
 
 /// The pull of `bodies` on one of them. A body is its position followed by its mass.

@@ -2,6 +2,8 @@
 
 use std::array;
 
+use clport::{Arg, Device, args};
+
 /// Cells this small are not split, so that points in one place end the recursion.
 const SMALLEST_HALF_EDGE: f32 = 1.0 / 65536.0;
 
@@ -22,6 +24,22 @@ impl Octree {
         let mut tree = Self { nodes: points, next: vec![-1; count], more: vec![-1; count], root: -1 };
         tree.root = tree.add(0..count, [0.5; 4], -1);
         tree
+    }
+
+    /// `nodes`, `next` and `more` as a kernel's arguments.
+    pub(crate) fn upload(&self, device: &Device) -> clport::Result<[Arg; 3]> {
+        Ok(args![
+            &device.buffer_from(&self.nodes)?,
+            &device.buffer_from(&self.next)?,
+            &device.buffer_from(&self.more)?
+        ])
+    }
+
+    /// The nodes directly in a cell, all of which come before it.
+    pub(crate) fn children(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let siblings =
+            std::iter::successors(Some(self.more[cell]), |&node| self.next.get(node as usize).copied());
+        siblings.take_while(move |&node| node != self.next[cell]).map(|node| node as usize)
     }
 
     /// Makes the node for `points`, which lie in `cell` and are followed by the node `after`.

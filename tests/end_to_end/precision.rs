@@ -1,11 +1,11 @@
 //! The precision of rsqrt, division, sqrt and sinpi as programs meet it: in vectors, arrays and loops.
 
-use std::f64::consts::PI;
 use std::fmt::LowerExp;
 
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use clport_host::Device;
+use clport_samples::precision::{sinpi, ulp_error};
 use fastrand::Rng;
 use libtest_mimic::Trial;
 
@@ -98,12 +98,7 @@ fn sinpi_within_4_ulp() -> Result<()> {
     device.build(SOURCE, "")?.kernel("sweep", &[&out])?.launch([out.count()], None)?;
     for (i, found) in out.read()?.into_iter().enumerate() {
         let x = f64::from(i as f32 * 0.01);
-        let sign = if x.round() % 2.0 == 0.0 { 1.0 } else { -1.0 };
-        let exact = sign * (PI * (x - x.round())).sin();
-        ensure!(
-            (f64::from(found) - exact).abs() <= 4.0 * ulp::<f32>(exact),
-            "sinpi({x}) = {found}, not {exact}"
-        );
+        ensure!(ulp_error(found.into(), sinpi(x)) <= 4.0, "sinpi({x}) = {found}, not {}", sinpi(x));
     }
     Ok(())
 }

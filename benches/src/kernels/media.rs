@@ -3,6 +3,7 @@
 use std::array;
 
 use anyhow::Result;
+use clport_samples::image_filter;
 
 use crate::expected::Expected;
 use crate::{Bench, Timing, data};
@@ -68,30 +69,16 @@ pub fn block_match(bench: &Bench) -> Result<Timing> {
 }
 
 pub fn rotate_image(bench: &Bench) -> Result<Timing> {
+    const ANGLE: f32 = 0.3;
     let side = bench.size(2048, 32);
-    let (sine, cosine) = 0.3_f32.sin_cos();
+    let (sine, cosine) = ANGLE.sin_cos();
     let picture = data::random(1, side * side, |rng| [(); 4].map(|()| rng.f32()));
     let (image, out) = (bench.device.image(&picture, side)?, bench.device.buffer::<[f32; 4]>(picture.len())?);
     let kernel =
-        bench.build(source!("rotate"), "")?.kernel("rotate_image", &[&image, &out, &cosine, &sine])?;
-    let expected = Expected::sampled(&out, |i| {
-        let centre = side as f32 / 2.0;
-        let (x, y) = ((i % side) as f32 - centre, (i / side) as f32 - centre);
-        let taps = |at: f32| {
-            let (first, share) = ((at + centre - 0.5).floor(), (at + centre - 0.5).rem_euclid(1.0));
-            [(first, 1.0 - share), (first + 1.0, share)]
-                .map(|(at, weight)| ((at as usize).min(side - 1), weight))
-        };
-        let (columns, rows) = (taps(x * cosine - y * sine), taps(x * sine + y * cosine));
-        array::from_fn(|channel| {
-            let row = |y: usize| {
-                columns.iter().map(|(x, weight)| weight * picture[y * side + x][channel]).sum::<f32>()
-            };
-            rows.iter().map(|&(y, weight)| weight * row(y)).sum()
-        })
-    });
-    // Texture units filter with weights of 8 bits.
-    bench.measure(&[&expected.give_or_take(0.01)], || kernel.launch([side, side], [16, 16]))
+        bench.build(image_filter::SOURCE, "")?.kernel("rotate_image", &[&image, &out, &cosine, &sine])?;
+    let expected = Expected::sampled(&out, |i| image_filter::rotated(&picture, side, ANGLE, i));
+    bench
+        .measure(&[&expected.give_or_take(image_filter::TOLERANCE)], || kernel.launch([side, side], [16, 16]))
 }
 
 pub fn fir(bench: &Bench) -> Result<Timing> {

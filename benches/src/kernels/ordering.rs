@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clport_host::Local;
+use clport_samples::sort;
 use rayon::slice::ParallelSliceMut;
 
 use crate::expected::Expected;
@@ -37,25 +38,20 @@ pub fn scan(bench: &Bench) -> Result<Timing> {
 }
 
 pub fn bitonic_sort(bench: &Bench) -> Result<Timing> {
-    const BLOCK: u32 = 512;
     let count: u32 = bench.size(1 << 22, 1 << 11);
     let mut values = data::words(1, count as usize);
     let (unsorted, keys) = (bench.device.upload(&values)?, bench.device.buffer(values.len())?);
-    let program = bench.build(source!("bitonic"), "")?;
+    let program = bench.build(sort::SOURCE, "")?;
     let (global, local) =
         (program.kernel("merge_global", &[&keys])?, program.kernel("merge_local", &[&keys])?);
-    let merge = |kernel: &clport_host::Kernel, a: u32, b: u32| {
-        kernel.set_from(1, &[&a, &b])?;
-        kernel.launch([count as usize / 2], [BLOCK as usize / 2])
-    };
 
     values.par_sort_unstable();
     bench.measure(&[&Expected::sampled(&keys, |i| values[i])], || {
         keys.copy_from(&unsorted)?;
-        merge(&local, 2, BLOCK)?;
-        (BLOCK.ilog2() + 1..=count.ilog2()).try_for_each(|size| {
-            (BLOCK.ilog2()..size).rev().try_for_each(|stride| merge(&global, 1 << size, 1 << stride))?;
-            merge(&local, 1 << size, 1 << size)
+        sort::passes(count).try_for_each(|(name, a, b)| {
+            let kernel = if name == "merge_local" { &local } else { &global };
+            kernel.set_from(1, &[&a, &b])?;
+            kernel.launch([count as usize / 2], [sort::BLOCK as usize / 2])
         })
     })
 }

@@ -3,6 +3,8 @@
 use std::f64::consts::TAU;
 
 use anyhow::Result;
+use clport_samples::fft::{self, turned_sum};
+use clport_samples::mandelbrot;
 
 use crate::data::Real;
 use crate::expected::Expected;
@@ -31,15 +33,6 @@ pub fn black_scholes<T: Real>(bench: &Bench) -> Result<Timing> {
     bench.measure(&[&expected.within(200.0 * T::EPSILON)], || kernel.launch([count], [256]))
 }
 
-/// The sum of complex numbers, each turned by an angle.
-fn turned_sum(terms: impl Iterator<Item = ([f32; 2], f64)>) -> [f32; 2] {
-    let sum = terms.fold([0.0; 2], |sum, (term, angle)| {
-        let ([re, im], (sine, cosine)) = (term.map(f64::from), angle.sin_cos());
-        [sum[0] + re * cosine - im * sine, sum[1] + re * sine + im * cosine]
-    });
-    sum.map(|part| part as f32)
-}
-
 pub fn mri(bench: &Bench) -> Result<Timing> {
     let (count, sample_count) = bench.size((1 << 19, 1024), (256, 64));
     let voxels = data::random(1, count, |rng| [(); 4].map(|()| rng.f32() - 0.5));
@@ -64,11 +57,8 @@ pub fn fft(bench: &Bench) -> Result<Timing> {
     let device = &bench.device;
     let (input, odd, even) =
         (device.upload(&samples)?, device.buffer(n * signals)?, device.buffer(n * signals)?);
-    let kernel = bench.build(source!("fft"), "")?.kernel("fft_pass", &[])?;
-    let expected = Expected::sampled(&even, |i| {
-        let signal = samples[i - i % n..][..n].iter().enumerate();
-        turned_sum(signal.map(|(t, &sample)| (sample, -TAU * (t * i % n) as f64 / n as f64)))
-    });
+    let kernel = bench.build(fft::SOURCE, "")?.kernel("fft_pass", &[])?;
+    let expected = Expected::sampled(&even, |i| fft::transform_element(&samples, n, i));
     bench.measure(&[&expected.within(1e-5)], || {
         let mut from = &input;
         (0..n.ilog2()).zip([&odd, &even].into_iter().cycle()).try_for_each(|(pass, to)| {
@@ -106,15 +96,10 @@ pub fn mandelbrot(bench: &Bench) -> Result<Timing> {
     let (side, limit) = bench.size((3072, 1000), (48, 100));
     let (left, top, step) = (-2.1, -1.3, 2.7 / side as f64);
     let out = bench.device.buffer(side * side)?;
-    let kernel = bench
-        .build(source!("mandelbrot"), "")?
-        .kernel("escape_times", &[&out, &left, &top, &step, &limit])?;
-    let expected = Expected::sampled(&out, |i| {
-        let (cx, cy) = (left + (i % side) as f64 * step, top + (i / side) as f64 * step);
-        let orbit =
-            std::iter::successors(Some((0.0, 0.0)), |&(x, y)| Some((x * x - y * y + cx, 2.0 * x * y + cy)));
-        orbit.take(limit as usize).take_while(|(x, y)| x * x + y * y <= 4.0).count() as i32
-    });
+    let kernel =
+        bench.build(mandelbrot::SOURCE, "")?.kernel("escape_times", &[&out, &left, &top, &step, &limit])?;
+    let expected =
+        Expected::sampled(&out, |i| mandelbrot::escape_time([left, top], step, [i % side, i / side], limit));
     bench.measure(&[&expected.but_for_borderline_cases()], || kernel.launch([side, side], [16, 16]))
 }
 

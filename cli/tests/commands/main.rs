@@ -122,6 +122,23 @@ fn without_a_device_the_message_says_what_to_install() {
 }
 
 #[test]
-fn the_nbody_sample_passes_its_check() {
-    assert!(Folder::with(&[]).clport("gallery nbody").succeeds().contains("nbody: passed"));
+fn every_sample_passes_its_check() {
+    let printed = Folder::with(&[]).clport("gallery").succeeds();
+    assert_eq!(printed.matches(": passed. ").count(), clport_samples::SAMPLES.len(), "{printed}");
+}
+
+#[test]
+fn the_gallery_writes_a_page_but_not_over_anothers() {
+    let folder = Folder::with(&[("site/index.html", "mine")]);
+    folder.clport("gallery printf --out site").fails(1, "will not be overwritten");
+    assert_eq!(folder.read("site/index.html"), b"mine");
+
+    folder.clport("gallery printf --out new").succeeds();
+    folder.clport("gallery sort --out new").succeeds();
+    let page = String::from_utf8(folder.read("new/index.html")).unwrap();
+    assert!(
+        page.contains(r#"src="clport-pictures/sort.png""#) && page.contains("size &lt;&lt;= 1"),
+        "{page}"
+    );
+    assert!(folder.read("new/clport-pictures/sort.png").starts_with(b"\x89PNG"));
 }
