@@ -11,14 +11,12 @@ use clport_differential::{Node, generate, reduce, run};
 use clport_host::{Device, Platform};
 use wait_timeout::ChildExt;
 
-const TIMEOUT: Duration = Duration::from_secs(20);
-
 /// Runs random OpenCL C programs on several platforms, and saves the ones that they disagree about
 #[derive(Parser)]
 struct Options {
     /// The platform to trust, as LIBRARY[,VARIABLE=VALUE...]. It builds with -cl-opt-disable
     reference: Platform,
-    /// The platforms to test, each with and without -cl-opt-disable
+    /// The platforms to test
     #[arg(required_unless_present = "file")]
     platforms: Vec<Platform>,
     /// The first program's seed
@@ -33,6 +31,9 @@ struct Options {
     /// Where to save such programs
     #[arg(long, default_value = "faults", value_name = "DIR")]
     out: PathBuf,
+    /// When a program counts as hung
+    #[arg(long, default_value_t = 60, value_name = "SECONDS")]
+    timeout: u64,
     /// Only run this saved program on the first platform, and print its results
     #[arg(long)]
     file: Option<PathBuf>,
@@ -46,6 +47,7 @@ struct Options {
 struct Build<'a> {
     platform: &'a Platform,
     options: &'a str,
+    timeout: Duration,
 }
 
 /// A program's results, or what went wrong.
@@ -59,12 +61,11 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let reference = Build { platform: &options.reference, options: "-cl-opt-disable" };
-    let builds = options
-        .platforms
-        .iter()
-        .flat_map(|platform| ["-cl-opt-disable", ""].map(|options| Build { platform, options }));
-    let builds: Vec<_> = builds.collect();
+    let timeout = Duration::from_secs(options.timeout);
+    // An optimizing compiler may assume that pointers of different types do not alias.
+    let reference = Build { platform: &options.reference, options: "-cl-opt-disable", timeout };
+    let builds: Vec<_> =
+        options.platforms.iter().map(|platform| Build { platform, options: "", timeout }).collect();
     let (mut compared, mut faults) = (0, 0);
     for seed in options.seed..options.seed + options.count {
         let program = generate(seed);
@@ -83,7 +84,7 @@ fn main() -> Result<ExitCode> {
                 faults += 1;
                 let problem =
                     found.as_ref().err().map_or("wrong results".to_owned(), |problem| headline(problem));
-                println!("seed {seed}: {} {}: {problem}", build.platform, build.options);
+                println!("seed {seed}: {}: {problem}", build.platform);
                 let program = if options.reduce { shrink(program, build, &found, oracle) } else { program };
                 save(&options.out, seed, &program)?;
                 break;
@@ -129,10 +130,10 @@ impl Build<'_> {
             .stdout(File::create(&stdout)?)
             .stderr(File::create(&stderr)?)
             .spawn()?;
-        let Some(status) = child.wait_timeout(TIMEOUT)? else {
+        let Some(status) = child.wait_timeout(self.timeout)? else {
             child.kill()?;
             child.wait()?;
-            return Ok(Err(format!("no result in {} s", TIMEOUT.as_secs())));
+            return Ok(Err(format!("no result in {} s", self.timeout.as_secs())));
         };
         Ok(match status.success() {
             true => Ok(std::fs::read_to_string(stdout)?),

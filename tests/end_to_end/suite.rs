@@ -29,9 +29,7 @@ fn main() -> Result<()> {
             (case.run)(&Bench::open(&route::platform_library()?, Scale::Small, Duration::ZERO)?).map(drop)
         })
     }));
-    trials.extend(
-        (0..8).map(|seed| trial(format!("random::{seed}"), move || random::optimizing_changes_nothing(seed))),
-    );
+    trials.extend(random::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 
