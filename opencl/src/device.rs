@@ -72,7 +72,9 @@ impl Device {
 
     fn float_config(&self, ty: clport::ir::Type) -> Result<cl_device_fp_config> {
         let denormals = if self.open()?.target().denormals.of(ty) { CL_FP_DENORM } else { 0 };
-        Ok(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_FMA | denormals)
+        // OpenCL C can ask for the directed roundings only in conversions, and has them there for every type.
+        let roundings = CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
+        Ok(roundings | CL_FP_INF_NAN | CL_FP_FMA | denormals)
     }
 }
 

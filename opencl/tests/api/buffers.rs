@@ -199,3 +199,25 @@ fn a_destructor_waits_for_commands_but_not_for_kernels() {
     eventually(|| heard.all() == [1]);
     assert_eq!(enqueue!(clEnqueueTask(session.queue, kernel)), CL_INVALID_KERNEL_ARGS);
 }
+
+#[test]
+fn a_buffer_follows_its_commands_through_every_device_of_a_context() {
+    let context = create!(clCreateContextFromType(null(), CL_DEVICE_TYPE_ALL, None, null_mut())).unwrap();
+    let sessions: Vec<_> =
+        (query!(clGetContextInfo(context, CL_CONTEXT_DEVICES)).unwrap().list::<usize>().into_iter())
+            .map(|device| device as Handle)
+            .map(|device| Session {
+                device,
+                context,
+                queue: create!(clCreateCommandQueue(context, device, 0)).unwrap(),
+            })
+            .collect();
+    let (kernel, buffer) = (sessions[0].kernel(DOUBLE), sessions[0].buffer(&[1u8]));
+    assert_eq!(set(kernel, 0, &buffer), CL_SUCCESS);
+    let mut last = after!([], clEnqueueMigrateMemObjects(sessions[0].queue, 1, &buffer, 0));
+    for session in sessions.iter().rev().chain(&sessions) {
+        last = after!([last], clEnqueueTask(session.queue, kernel));
+    }
+    ok!(clWaitForEvents(1, &last));
+    assert_eq!(sessions[0].read::<u8>(buffer), [4u8.wrapping_pow(sessions.len() as u32)]);
+}

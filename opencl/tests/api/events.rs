@@ -141,3 +141,24 @@ fn threads_share_a_queue_and_a_program() {
         }
     });
 }
+
+/// Opens the gate that is its user data, and lets go of both events.
+unsafe extern "C" fn open_gate(event: Handle, _: cl_int, gate: Handle) {
+    ok!(clReleaseEvent(event));
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    ok!(clReleaseEvent(gate));
+}
+
+#[test]
+fn callbacks_may_call_back_into_the_platform() {
+    let session = Session::new();
+    let (kernel, number) = appender(&session);
+    let mut last = append(session.queue, kernel, 1, &[]);
+    for digit in 2..=5 {
+        let gate = session.user_event();
+        let next = append(session.queue, kernel, digit, &[gate]);
+        ok!(clSetEventCallback(last, CL_COMPLETE, Some(open_gate), gate));
+        last = next;
+    }
+    assert_eq!(session.read::<i32>(number), [12345]);
+}

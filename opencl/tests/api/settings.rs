@@ -92,3 +92,19 @@ fn the_loader_finds_the_platform() {
     }
     assert_eq!((count, found), (1, platform()));
 }
+
+#[test]
+fn a_program_may_exit_with_work_in_flight() {
+    if rerun_with(&[("CLPORT_CACHE", "0")]).is_some() {
+        return;
+    }
+    let session = Session::new();
+    let kernel =
+        session.kernel("kernel void k(global float *x, int n) { for (int i = 0; i < n; i++) *x = sin(*x); }");
+    assert_eq!(set(kernel, 1, &100), CL_SUCCESS);
+    let buffer = session.buffer(&[1f32]);
+    // Enough launches with one integer to start a specialization on another thread.
+    (0..50).for_each(|_| session.launch(kernel, 1024, &[buffer]));
+    after!([session.user_event()], clEnqueueTask(session.queue, kernel));
+    ok!(clFlush(session.queue));
+}
