@@ -63,7 +63,9 @@ impl<'a> Bindings<'a> {
     }
 
     fn list_uses<'s>(&'s self, uses: &mut SmallVec<[Use<'s>; 12]>) {
-        for (index, (argument, usage)) in self.launch.used_arguments().enumerate() {
+        for (index, (argument, usage)) in
+            self.launch.arguments.iter().zip(&self.launch.variant.layout.argument_usage).enumerate()
+        {
             uses.extend(match argument {
                 Arg::Buffer(buffer) => Some(Use::Buffer(buffer.span(self.device).buffer, usage.written)),
                 Arg::Image(image) => match self.view(index) {
@@ -141,6 +143,7 @@ impl<'a> Bindings<'a> {
 
     fn number(&self, parameter: Parameter, groups: Groups, overflow: Option<Span>) -> u64 {
         let Launch { arguments, grid, variant, .. } = self.launch;
+        let first_group = |axis: usize| grid.first[axis] + groups.first[axis];
         let number = match parameter {
             Parameter::Address(resource) => return self.span(resource, overflow).map_or(0, Span::address),
             Parameter::Size(resource) => return self.span(resource, overflow).map_or(0, |span| span.size),
@@ -155,13 +158,13 @@ impl<'a> Bindings<'a> {
             },
             Parameter::FirstGlobalId(axis) => {
                 let axis = usize::from(axis);
-                grid.range.offset[axis] + groups.first[axis] * grid.group[axis]
+                grid.range.offset[axis] + first_group(axis) * grid.whole_group[axis]
             }
-            Parameter::FirstGroup(axis) => groups.first[usize::from(axis)],
-            Parameter::GroupCount(axis) => grid.groups[usize::from(axis)],
+            Parameter::FirstGroup(axis) => first_group(axis.into()),
+            Parameter::GroupCount(axis) => grid.all_groups[usize::from(axis)],
             Parameter::GlobalSize(axis) => grid.range.global[usize::from(axis)],
             Parameter::GlobalOffset(axis) => grid.range.offset[usize::from(axis)],
-            Parameter::EnqueuedGroupSize(axis) => grid.group[usize::from(axis)],
+            Parameter::EnqueuedGroupSize(axis) => grid.whole_group[usize::from(axis)],
             Parameter::Dimensions => grid.range.dimensions,
             Parameter::Zero => 0,
         };

@@ -21,7 +21,7 @@ use binding::Bindings;
 use feedback::Feedback;
 pub use feedback::PRINTF_BUFFER_BYTES;
 pub use kernel::{Kernel, KernelResources};
-use range::Grid;
+use range::{Grid, GroupRules};
 pub use range::{NdRange, Sizes};
 pub(crate) use recipe::Recipe;
 use recipe::Traits;
@@ -33,12 +33,16 @@ use crate::{Access, Error, Result, threads};
 /// A launch of this many work-items outweighs a submission.
 const LENGTHY_ITEMS: usize = 1 << 18;
 
+type Part = (Grid, Arc<Variant>);
+
 /// A launch that has been checked and compiled. It borrows from the caller unless it has to wait.
 pub(crate) struct Launch<'a> {
     kernel: Cow<'a, Kernel>,
     arguments: Cow<'a, [Arg]>,
     grid: Grid,
     variant: Arc<Variant>,
+    /// The other parts of a non-uniform range.
+    rest: Vec<Part>,
 }
 
 impl<'a> Launch<'a> {
@@ -58,41 +62,51 @@ impl<'a> Launch<'a> {
             .iter()
             .enumerate()
             .try_for_each(|(index, argument)| kernel.check_argument(index, argument))?;
-        let summary = kernel.summary()?;
-        let grid = Grid::new(range, signature.required_group_size, summary.uses_groups, code.device.info())?;
-        if grid.items == 0 {
-            return Ok(None);
-        }
-        let traits = Traits::of(&code.device, &grid, arguments, guarded);
-        let variant = kernel.variants().choose(kernel, &traits, arguments, grid.items)?;
-        Ok(Some(Self { kernel: Cow::Borrowed(kernel), arguments: Cow::Borrowed(arguments), grid, variant }))
+        let observed = kernel.summary()?.uses_groups;
+        // An exported module has a required size built in, which leaves no way to run short groups.
+        let required = signature.required_group_size;
+        let rules = GroupRules {
+            required,
+            observed,
+            uniform: code.uniform_groups || required.is_some() && code.is_exported(),
+        };
+        let grid = Grid::new(range, rules, code.device.info())?;
+        let compile = |grid: Grid| {
+            let traits = Traits::of(&code.device, &grid, arguments, guarded);
+            Ok((grid, kernel.variants().choose(kernel, &traits, arguments, grid.items)?))
+        };
+        let mut rest =
+            if grid.uniform { Vec::new() } else { grid.parts().map(compile).collect::<Result<_>>()? };
+        let first = if grid.uniform && grid.items > 0 { Some(compile(grid)?) } else { rest.pop() };
+        Ok(first.map(|first| Self::new(kernel, arguments, first, rest)))
+    }
+
+    fn new(kernel: &'a Kernel, arguments: &'a [Arg], (grid, variant): Part, rest: Vec<Part>) -> Self {
+        Self { kernel: Cow::Borrowed(kernel), arguments: Cow::Borrowed(arguments), grid, variant, rest }
     }
 
     pub fn into_owned(self) -> Launch<'static> {
         let (kernel, arguments) = (Cow::Owned(self.kernel.into_owned()), self.arguments.into_owned().into());
-        Launch { kernel, arguments, grid: self.grid, variant: self.variant }
-    }
-
-    /// The arguments whose memory the kernel uses.
-    fn used_arguments(&self) -> impl Iterator<Item = (&Arg, Usage)> {
-        let usage = self.variant.layout.argument_usage.iter().copied();
-        self.arguments.iter().zip(usage)
+        Launch { kernel, arguments, grid: self.grid, variant: self.variant, rest: self.rest }
     }
 
     pub fn touches(&self) -> SmallVec<[Touch<'_>; 8]> {
-        let touches = self.used_arguments().filter_map(|(argument, usage)| {
-            let access = match (usage.read, usage.written) {
-                (_, false) => Access::Read,
-                (false, true) => Access::Write,
-                (true, true) => Access::ReadWrite,
-            };
-            let touch = match argument {
-                Arg::Buffer(buffer) => buffer.touch(access),
-                Arg::Image(image) => image.touch(access),
-                _ => return None,
-            };
-            Some(if usage == Usage::default() { touch.unused() } else { touch })
-        });
+        let variants = std::iter::once(&self.variant).chain(self.rest.iter().map(|(_, variant)| variant));
+        let touches = variants
+            .flat_map(|variant| self.arguments.iter().zip(variant.layout.argument_usage.iter().copied()))
+            .filter_map(|(argument, usage)| {
+                let access = match (usage.read, usage.written) {
+                    (_, false) => Access::Read,
+                    (false, true) => Access::Write,
+                    (true, true) => Access::ReadWrite,
+                };
+                let touch = match argument {
+                    Arg::Buffer(buffer) => buffer.touch(access),
+                    Arg::Image(image) => image.touch(access),
+                    _ => return None,
+                };
+                Some(if usage == Usage::default() { touch.unused() } else { touch })
+            });
         touches.collect()
     }
 
@@ -103,6 +117,9 @@ impl<'a> Launch<'a> {
         let bindings = Bindings::new(self, &feedback)?;
         slicing::dispatch_all(self, |groups| bindings.dispatch(groups))?;
         feedback.collect(self)?;
+        for (grid, variant) in &self.rest {
+            Launch::new(&self.kernel, &self.arguments, (*grid, variant.clone()), Vec::new()).record()?;
+        }
         Ok(self.grid.items >= LENGTHY_ITEMS)
     }
 }

@@ -61,45 +61,89 @@ impl<T: Sizes> From<T> for NdRange {
     }
 }
 
-/// A checked range with its group size.
+/// What a kernel asks of its groups.
+#[derive(Clone, Copy)]
+pub(super) struct GroupRules {
+    pub required: Option<[u32; 3]>,
+    /// It can tell its group size. If not, the groups may simply reach past the range.
+    pub observed: bool,
+    /// The size that the caller gives must divide the range, as before OpenCL C 2.0.
+    pub uniform: bool,
+}
+
+/// The groups of a checked range that have one size. Only a non-uniform range has more than one such grid.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grid {
     pub range: NdRange,
+    /// The size of the range's whole groups, and the number of all its groups.
+    pub whole_group: [usize; 3],
+    pub all_groups: [usize; 3],
+    /// The size of these groups, the first of them, and their number.
     pub group: [usize; 3],
+    pub first: [usize; 3],
     pub groups: [usize; 3],
     pub items: usize,
     /// The last groups reach past the range.
     pub trimmed: bool,
+    /// All groups of the range have this size.
+    pub uniform: bool,
 }
 
 impl Grid {
-    /// Unless the kernel `uses_groups`, a group size that is picked need not divide the range.
-    pub fn new(
-        range: &NdRange,
-        required: Option<[u32; 3]>,
-        uses_groups: bool,
-        info: &DeviceInfo,
-    ) -> Result<Self, RangeProblem> {
+    /// Covers the range with whole groups. If the result is not `uniform`, launch its [`Grid::parts`].
+    pub fn new(range: &NdRange, rules: GroupRules, info: &DeviceInfo) -> Result<Self, RangeProblem> {
         let global = range.global;
         let items = global.iter().try_fold(1usize, |items, &size| items.checked_mul(size));
         let fits = (0..3).all(|axis| range.offset[axis].checked_add(global[axis]).is_some());
         let items = items.filter(|_| fits).ok_or(RangeProblem::Overflow)?;
-        let required = required.map(|size| size.map(|side| side as usize));
-        let group = match (range.local.or(required), required) {
+        let required = rules.required.map(|size| size.map(|side| side as usize));
+        let given = range.local.or(required);
+        let group = match (given, required) {
             (Some(group), Some(required)) if group != required => {
                 return Err(RangeProblem::GroupNotAsRequired { required });
             }
-            (Some(group), _) => check_group(group, global, info)?,
+            (Some(group), _) => check_group(group, info)?,
             (None, _) if items == 0 => [1; 3],
             (None, _) => {
                 let fills_device = items >= 2 * GROUP_ITEMS * info.compute_units as usize;
-                let budget = if fills_device || uses_groups { GROUP_ITEMS } else { SMALL_GROUP_ITEMS };
-                pick_group(global, budget.min(info.max_group_items), uses_groups, info)
+                let budget = if fills_device || rules.observed { GROUP_ITEMS } else { SMALL_GROUP_ITEMS };
+                pick_group(global, budget.min(info.max_group_items), rules.observed, info)
             }
         };
         let groups: [usize; 3] = std::array::from_fn(|axis| global[axis].div_ceil(group[axis]));
-        let trimmed = (0..3).any(|axis| groups[axis].wrapping_mul(group[axis]) != global[axis]);
-        Ok(Self { range: *range, group, groups, items, trimmed })
+        let divides = (0..3).all(|axis| groups[axis].wrapping_mul(group[axis]) == global[axis]);
+        if !divides && given.is_some() && rules.uniform {
+            return Err(RangeProblem::GroupDoesNotDivide { global, local: group });
+        }
+        let (trimmed, uniform) = (!divides && !rules.observed, divides || !rules.observed);
+        Ok(Self {
+            range: *range,
+            whole_group: group,
+            all_groups: groups,
+            group,
+            first: [0; 3],
+            groups,
+            items,
+            trimmed,
+            uniform,
+        })
+    }
+
+    /// The whole groups, and the short ones along each face, edge and corner.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        let part = move |short_axes: usize| {
+            let mut part = self;
+            for axis in 0..3 {
+                let (size, side) = (self.range.global[axis], self.whole_group[axis]);
+                (part.group[axis], part.first[axis], part.groups[axis]) = if short_axes >> axis & 1 == 0 {
+                    (side, 0, size / side)
+                } else {
+                    (size % side, size / side, 1)
+                };
+            }
+            Self { items: part.group.iter().chain(&part.groups).product(), ..part }
+        };
+        (0..8).map(part).filter(|part| part.items > 0)
     }
 
     pub fn group_count(&self) -> usize {
@@ -107,7 +151,7 @@ impl Grid {
     }
 }
 
-fn check_group(group: [usize; 3], global: [usize; 3], info: &DeviceInfo) -> Result<[usize; 3], RangeProblem> {
+fn check_group(group: [usize; 3], info: &DeviceInfo) -> Result<[usize; 3], RangeProblem> {
     if let Some(axis) = (0..3).find(|&axis| group[axis] > info.max_group_size[axis]) {
         return Err(RangeProblem::GroupSideTooLarge {
             axis,
@@ -119,9 +163,7 @@ fn check_group(group: [usize; 3], global: [usize; 3], info: &DeviceInfo) -> Resu
     if !(1..=info.max_group_items).contains(&items) {
         return Err(RangeProblem::GroupTooLarge { items, limit: info.max_group_items });
     }
-    if (0..3).any(|axis| !global[axis].is_multiple_of(group[axis])) {
-        return Err(RangeProblem::GroupDoesNotDivide { global, local: group });
-    }
+
     Ok(group)
 }
 

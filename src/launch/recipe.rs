@@ -52,7 +52,7 @@ impl Traits {
         let end = |axis: usize| (range.offset[axis] + range.global[axis]).saturating_add(grid.group[axis]);
         let mut traits = Self {
             group: grid.group.map(|side| side as u32),
-            plain_grid: range.offset == [0; 3],
+            plain_grid: range.offset == [0; 3] && grid.uniform,
             trimmed: grid.trimmed,
             small_grid: (0..3).all(|axis| end(axis) <= i32::MAX as usize),
             guarded,

@@ -27,6 +27,8 @@ pub(crate) struct Summary {
 pub(crate) struct Code {
     pub device: Device,
     pub signatures: Vec<KernelSignature>,
+    /// The group size must divide the range.
+    pub uniform_groups: bool,
     key: Key,
     compiler: Option<(Compiler, Target)>,
     /// One module with every kernel, which was loaded, or made because the settings ask for it.
@@ -73,6 +75,7 @@ impl Code {
         Self {
             device: device.clone(),
             signatures,
+            uniform_groups: true,
             key,
             compiler: None,
             exported: None,

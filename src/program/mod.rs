@@ -115,7 +115,9 @@ impl Program {
         let log: String = units.iter().map(|unit| &*unit.log).collect();
         let body = if kind == ProgramKind::Executable {
             let module = link(modules, &log)?;
-            Body::executable(Code::linked(device, Unit::joint_key(&units), module, target)?)
+            let mut code = Code::linked(device, Unit::joint_key(&units), module, target)?;
+            code.uniform_groups = units.iter().any(|unit| unit.uniform_groups);
+            Body::executable(code)
         } else {
             Body::Unlinked(kind, modules)
         };

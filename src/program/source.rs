@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use clport_frontend::{self as frontend, BuildOptions, Compiled, Header, Preprocessed};
+use clport_frontend::{self as frontend, BuildOptions, Compiled, Header, LanguageVersion, Preprocessed};
 use clport_ir::{Features, Module};
 
 use crate::cache::Key;
@@ -65,6 +65,7 @@ pub(super) struct Unit {
     pub options: String,
     pub preprocessed: Preprocessed,
     pub log: String,
+    pub uniform_groups: bool,
     key: Key,
 }
 
@@ -80,8 +81,9 @@ impl Unit {
         let given = Key::of((&source.name, &source.text, headers, options, features, whole));
         dump::save(settings, given, "cl", || &source.text)?;
         dump::save(settings, given, "options", || options)?;
-        let Compiled { module, diagnostics, preprocessed } =
-            source.compile(&BuildOptions::parse(options)?, features, whole)?;
+        let parsed = BuildOptions::parse(options)?;
+        let uniform_groups = parsed.language < LanguageVersion::Cl20 || parsed.uniform_work_group_size;
+        let Compiled { module, diagnostics, preprocessed } = source.compile(&parsed, features, whole)?;
         let included: Vec<_> =
             preprocessed.included_files().iter().map(|file| (&file.path, &file.content)).collect();
         if !included.is_empty() || !source.headers.is_empty() {
@@ -90,7 +92,10 @@ impl Unit {
         // The low half names the dumps, so it stays that of what was given.
         let key = Key(given.0 ^ Key::of(included).0 << 64);
         let (name, options) = (source.name.clone(), options.to_owned());
-        Ok((Arc::new(Self { name, options, preprocessed, log: diagnostics.to_string(), key }), module))
+        Ok((
+            Arc::new(Self { name, options, preprocessed, log: diagnostics.to_string(), uniform_groups, key }),
+            module,
+        ))
     }
 
     /// The key of the program that `units` link to.

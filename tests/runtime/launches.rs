@@ -46,6 +46,25 @@ fn any_size_and_offset_runs_with_no_group_size_given() {
 }
 
 #[test]
+fn from_opencl_c_2_the_last_groups_may_be_short() {
+    let device = device();
+    let source = "kernel void sizes(global int *out) {
+        out[get_global_linear_id()] = get_local_size(0) + 10 * get_local_size(1) + 100 * get_enqueued_local_size(0)
+            + 1000 * get_group_id(0) + 10000 * get_num_groups(0) + 100000 * get_local_id(0);
+    }";
+    let (range, out) = (NdRange::new([7, 3]).local([4, 2]).offset([3, 1]), device.buffer::<i32>(21).unwrap());
+    let launch =
+        |options| device.build(source, options).unwrap().kernel("sizes").unwrap().launch(range, &args![&out]);
+    launch("-cl-std=CL2.0").unwrap();
+    let expected =
+        |(x, y): (i32, i32)| 4 - x / 4 + 10 * (2 - y / 2) + 400 + 1000 * (x / 4) + 20_000 + 100_000 * (x % 4);
+    assert_eq!(out.to_vec().unwrap(), (0..21).map(|at| expected((at % 7, at / 7))).collect::<Vec<_>>());
+    let refusal = launch("-cl-std=CL2.0 -cl-uniform-work-group-size");
+    assert!(matches!(refusal, Err(Error::Range(RangeProblem::GroupDoesNotDivide { .. }))));
+    each_item_runs_once(&device, "-cl-std=CL3.0", &[range, NdRange::new(3).local(64)]);
+}
+
+#[test]
 fn more_groups_than_one_dispatch_takes() {
     let ranges = [NdRange::new(70_000).local(1), NdRange::new([1, 66_000, 2]).local([1, 1, 1])];
     each_item_runs_once(&device(), "-DGROUPS", &ranges);

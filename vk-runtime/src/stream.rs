@@ -296,3 +296,23 @@ impl Drop for Stream {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shortage_of_memory_waits_for_work_in_flight_before_it_is_an_error() {
+        let stream = Stream::open(&Adapter::all().unwrap()[0]).unwrap();
+        let buffer = Buffer::new(stream.device(), 64, Memory::Device).unwrap();
+        stream.record().fill(buffer.whole(), &[1]).unwrap();
+        let in_flight = Arc::downgrade(&buffer);
+        drop(buffer);
+        assert_eq!(in_flight.strong_count(), 1);
+        let needs_its_memory =
+            |_: &_| if in_flight.strong_count() == 0 { Ok(7) } else { Err(Error::OutOfMemory) };
+        assert_eq!(stream.reclaiming(needs_its_memory), Ok(7));
+        assert_eq!(stream.reclaiming::<()>(|_| Err(Error::OutOfMemory)), Err(Error::OutOfMemory));
+        assert_eq!(stream.check(), Ok(()));
+    }
+}
