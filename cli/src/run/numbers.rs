@@ -40,9 +40,7 @@ fn parse(scalar: Scalar, text: &str) -> Result<Vec<u8>> {
     let is_spelled_out = !text.contains(|c: char| c.is_ascii_digit());
     let digits = if is_spelled_out { text } else { text.strip_suffix(['f', 'F']).unwrap_or(text) };
     let float = match scalar {
-        Scalar::Half => {
-            digits.parse().map(|x| f16::from_f64(x)).map(|x| (x.is_finite(), x.to_le_bytes().into()))
-        }
+        Scalar::Half => digits.parse().map(f16::from_f64).map(|x| (x.is_finite(), x.to_le_bytes().into())),
         Scalar::Float => digits.parse().map(|x: f32| (x.is_finite(), x.to_le_bytes().into())),
         Scalar::Double => digits.parse().map(|x: f64| (x.is_finite(), x.to_le_bytes().into())),
         _ => return parse_integer(scalar, text),
