@@ -27,16 +27,19 @@ struct Options {
     /// Seeded random arguments for each function and type, beside the edge cases
     #[arg(long, default_value_t = 100_000)]
     samples: usize,
-    /// Try every float on the functions of one argument, in place of their random arguments
-    #[arg(long)]
-    sweep: bool,
+    /// Try all floats, or 2^BITS evenly spread ones, on the functions of one argument
+    #[arg(long, value_name = "BITS", num_args = 0..=1, default_missing_value = "32")]
+    #[arg(value_parser = clap::value_parser!(u32).range(10..=32))]
+    sweep: Option<u32>,
 }
 
 fn main() -> Result<ExitCode> {
     let mut options = Options::parse();
     let device = Device::open()?;
-    let wanted =
-        |function: &&Function| options.only.is_empty() || options.only.iter().any(|n| n == function.name);
+    let wanted = |function: &&Function| {
+        options.only.is_empty()
+            || options.only.iter().any(|name| function.name.split(',').next() == Some(name))
+    };
     let functions: Vec<_> = FUNCTIONS.iter().filter(wanted).collect();
     ensure!(!functions.is_empty(), "no function is named {}", options.only.join(" or "));
     options.types.retain(|format| format.is_on(&device));
@@ -52,8 +55,10 @@ fn main() -> Result<ExitCode> {
                 row += " | |";
                 continue;
             };
-            let worst = match function.arity() {
-                1 if options.sweep && format == Format::Float => measure::sweep(&device, function, 32)?,
+            let worst = match options.sweep {
+                Some(bits) if function.arity() == 1 && format == Format::Float => {
+                    measure::sweep(&device, function, bits)?
+                }
                 _ => measure::sample(&device, function, format, options.samples)?,
             };
             row += &format!(" {:.2} | {limit} |", if worst.ulps < 1e9 { worst.ulps } else { f64::INFINITY });

@@ -10,6 +10,10 @@ int __high(double x) { return as_int2(x).y; }
 float __with_high(float x, int high) { return as_float(high); }
 double __with_high(double x, int high) { return as_double((int2)(as_int2(x).x, high)); }
 
+// The first 21 digits of a positive number in the range of floats. Conversions would be far slower.
+float __narrow_estimate(double x) { return as_float((__high(x) - ((1023 - 127) << 20)) << 3); }
+double __widen_estimate(float x) { return as_double((uint2)(0, (as_uint(x) >> 3) + ((1023 - 127) << 20))); }
+
 // x * 2^power, where both are normal.
 Real __scale(Real x, int power) { return __with_high(x, __high(x) + (power << HIGH_FRACTION)); }
 

@@ -159,8 +159,21 @@ float __stirling_polynomial(float x) {
     return p;
 }
 
-// Error 0.47.
+// Error 0.51.
 float __log_polynomial(float x) {
+    float p = 0x1.66092p-4;
+    p = mad(p, x, -0x1.2519cp-3);
+    p = mad(p, x, 0x1.3182p-3);
+    p = mad(p, x, -0x1.535998p-3);
+    p = mad(p, x, 0x1.98d2b8p-3);
+    p = mad(p, x, -0x1.0004b2p-2);
+    p = mad(p, x, 0x1.5556f4p-2);
+    p = mad(p, x, -0x1.fffffap-2);
+    return p;
+}
+
+// Error 0.47.
+float __log1p_polynomial(float x) {
     float p = 0x1.bc04b2p-5;
     p = mad(p, x, -0x1.ee8678p-4);
     p = mad(p, x, 0x1.32def6p-3);

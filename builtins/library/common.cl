@@ -55,13 +55,17 @@ Real hypot(Real x, Real y) {
 
 RealN normalize(RealN v) {
     Real squares = dot(v, v);
-    if (__needs_rescaling(squares)) {
-        v *= __scale(1.0, __rescaling(squares));
-        if (isinf(dot(v, v))) EACH_N(v.LANE = copysign(isinf(v.LANE) ? 1.0 : 0.0, v.LANE));
-        squares = dot(v, v);
-        if (squares == 0) squares = 1;
+    if (!__needs_rescaling(squares)) return v * rsqrt(squares);
+    Real scale = __scale(1.0, __rescaling(squares));
+    RealN scaled = v * scale;
+    squares = dot(scaled, scaled);
+    if (squares == 0) return v;
+    if (isinf(squares)) {
+        EACH_N(v.LANE = copysign(isinf(v.LANE) ? 1.0 : 0.0, v.LANE));
+        return v * rsqrt(dot(v, v));
     }
-    return v * rsqrt(squares);
+    // Scaling down comes last, or small lanes would underflow before they had to.
+    return scale < 1 ? v * rsqrt(squares) * scale : scaled * rsqrt(squares);
 }
 
 Real distance(RealN a, RealN b) { return length(a - b); }

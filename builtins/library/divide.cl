@@ -3,7 +3,7 @@
 // 1 / x, where both are normal. Exact enough for an estimate that is refined, or within about an ULP.
 float __reciprocal(float x) { return 1.0 / x; }
 
-// The estimate comes from the float unit, and goes both ways as bits since conversions are slow.
+// The float unit estimates the inverse of the digits; sign and exponent are put back as bits.
 double __reciprocal(double x) {
     int high = __high(x);
     float estimate = 1.0f / as_float(high << 3 & 0x007fffff | 0x3f800000);
@@ -12,22 +12,20 @@ double __reciprocal(double x) {
     return mad(r, mad(error, error, error), r);
 }
 
-// 1 / sqrt(x) to 19 bits or more, for a positive normal x.
+// Whether `__rsqrt_estimate` takes x, and the square of a root of it has a normal rounding error.
+bool __has_easy_root(Real x) { return __between(x, -72, 120); }
+
+// 1 / sqrt(x) to 19 bits or more, for a positive x in the range of floats.
 float __rsqrt_estimate(float x) { return native_rsqrt(x); }
+double __rsqrt_estimate(double x) { return __widen_estimate(native_rsqrt(__narrow_estimate(x))); }
 
-double __rsqrt_estimate(double x) {
-    int high = __high(x);
-    float estimate = native_rsqrt(as_float(high << 3 & 0x00ffffff | 0x3f000000));
-    return __with_high(0.0, (as_uint(estimate) >> 3) + ((1023 - 127 + 511) << 20) - (high >> 1 & 0x3ff00000));
-}
-
-// Corrects `value`, a multiple of that estimate, by the series of 1 / sqrt(1 - error).
+// Corrects `value`, a multiple of that estimate, by the series of 1 / sqrt(1 + error).
 double __refine_root(double value, double x, double estimate) {
-    double error = __fused(-(x * estimate), estimate, 1.0);
-    return mad(value * error, mad(error, 0.375, 0.5), value);
+    double error = __fused(x * estimate, estimate, -1.0);
+    return mad(value * error, mad(error, 0.375, -0.5), value);
 }
 
-// sqrt(x) within about an ULP, for zero or a positive normal x.
+// sqrt(x) within about an ULP, for zero or such an x.
 float __root(float x) { return sqrt(x); }
 
 double __root(double x) {
@@ -37,7 +35,7 @@ double __root(double x) {
 
 // The driver multiplies by a reciprocal, which must not leave the normal range.
 float __divide(float x, float y) {
-    if (IEEE_DIVIDE_SQRT) return x / y;
+    if (IEEE_DIVIDE) return x / y;
     if (fabs(y) > 0x1p126) {
         x *= 0.25;
         y *= 0.25;
@@ -59,7 +57,7 @@ F __divide(F x, F y) {
 }
 
 Real __exact_divide(Real x, Real y) {
-    if (IEEE_DIVIDE_SQRT) return x / y;
+    if (IEEE_DIVIDE) return x / y;
     Real a = fabs(x), b = fabs(y), quotient = __nearest_quotient(a, b);
     if (!(__is_moderate(a) & __is_moderate(b))) quotient = __extreme_quotient(a, b);
     return __flip(quotient, __high(x) ^ __high(y));
@@ -87,41 +85,50 @@ NOINLINE Real __extreme_quotient(Real a, Real b) {
     return __assemble(1.0, digits, power + __exponent(quotient) - T_FRACTION - 3);
 }
 
-// Multiplying by the square of this or of its inverse brings any number far from both ends of the range.
-int __root_scaling(Real x) { return x < 1 ? T_BIAS / 4 + 1 : -T_BIAS / 4 - 1; }
+// x is this, in [1, 4), times 4^(__exponent(x) >> 1).
+Real __root_operand(Real x) { return __scale(__mantissa(x), __exponent(x) & 1); }
 
 Real __exact_sqrt(Real x) {
-    if (IEEE_DIVIDE_SQRT) return native_sqrt(x);
-    int power = __root_scaling(x);
-    x *= __scale(1.0, 2 * power);
+    if (IEEE_SQRT) return native_sqrt(x);
     Real estimate = __rsqrt_estimate(x), root = T_BITS == 32 ? x * estimate : __root(x);
-    root = mad(__fused(-root, root, x), 0.5 * estimate, root);
-    // Tuckerman's test: the nearest root has below * root < x <= above * root.
-    int too_small = __fused(-root, __step_away(root, 1), x) > 0;
-    int too_large = __fused(-root, __step_away(root, -1), x) <= 0;
-    root = __scale(__step_away(root, too_small - too_large), -power);
-    return __is_positive_normal(x) ? root : x < 0 ? T_NAN : x;
+    // Newton's step is -excess / (2 root). If one a little shorter and one a little longer round alike, so does it.
+    Real excess = __fused(root, root, -x);
+    int slope = __high(estimate) + INT_MIN - (1 << HIGH_FRACTION);
+    Real shorter = mad(excess, __with_high(0.0, slope - 16), root);
+    Real longer = mad(excess, __with_high(0.0, slope + 16), root);
+    if (!__has_easy_root(x) | ((int)as_S(shorter) != (int)as_S(longer))) return __hard_sqrt(x);
+    return shorter;
+}
+
+NOINLINE Real __hard_sqrt(Real x) {
+    if (!(x > 0 && x < T_INFINITY)) return x == 0 ? copysign(0.0, x) : x < 0 ? T_NAN : x;
+    Real a = __root_operand(x), estimate = __rsqrt_estimate(a), root = T_BITS == 32 ? a * estimate : __root(a);
+    root = mad(__fused(-root, root, a), 0.5 * estimate, root);
+    // Tuckerman's test: the nearest root has below * root < a <= above * root.
+    int too_small = __fused(-root, __step_away(root, 1), a) > 0;
+    int too_large = __fused(-root, __step_away(root, -1), a) <= 0;
+    return __scale(__step_away(root, too_small - too_large), __exponent(x) >> 1);
 }
 
 float sqrt(float x) { return ACCURATE_HARDWARE ? native_sqrt(x) : __exact_sqrt(x); }
 F sqrt(F x) { return __exact_sqrt((Real)x); }
 
-float __normal_rsqrt(float x) { return native_rsqrt(x); }
+float __easy_rsqrt(float x) { return native_rsqrt(x); }
 
-double __normal_rsqrt(double x) {
+double __easy_rsqrt(double x) {
     double estimate = __rsqrt_estimate(x);
     return __refine_root(estimate, x, estimate);
 }
 
 Real rsqrt(Real x) {
-    if (T_BITS == 32 && (ACCURATE_HARDWARE || IEEE_DIVIDE_SQRT)) return native_rsqrt(x);
-    Real result = __normal_rsqrt(x);
-    if (!__is_positive_normal(x)) result = __extreme_rsqrt(x);
+    if (T_BITS == 32 && (ACCURATE_HARDWARE || IEEE_SQRT)) return native_rsqrt(x);
+    Real result = __easy_rsqrt(x);
+    if (!__has_easy_root(x)) result = __extreme_rsqrt(x);
     return result;
 }
 
 NOINLINE Real __extreme_rsqrt(Real x) {
     if (x == 0) return copysign(T_INFINITY, x);
     if (x == T_INFINITY) return 0;
-    return x > 0 ? __normal_rsqrt(x * 0x1p64) * 0x1p32 : T_NAN;
+    return x > 0 ? __scale(__easy_rsqrt(__root_operand(x)), -(__exponent(x) >> 1)) : T_NAN;
 }

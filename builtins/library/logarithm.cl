@@ -1,6 +1,6 @@
 // Logarithms and inverse hyperbolic functions.
 
-// ln(1 + f) for f in [-1/4, 1/2].
+// ln(1 + f) for 1 + f within a factor of sqrt 2 of 1.
 float __log_near_one(float f) { return mad(f * f, __log_polynomial(f), f); }
 
 // It is 2 atanh s. Writing 2 s as f - s f keeps the error of s out of the leading term.
@@ -9,20 +9,27 @@ double __log_near_one(double f) {
     return mad(s, mad(square, __log_polynomial(square), -f), f);
 }
 
+// The same for f in [-1/4, 1/2], which log1p can reach without rounding.
+float __log1p_near_zero(float f) { return mad(f * f, __log1p_polynomial(f), f); }
+double __log1p_near_zero(double f) { return __log_near_one(f); }
+
 // The logarithm, to any base, of a number that is not both positive and finite.
-Real __special_log(Real x) { return x == 0 ? -T_INFINITY : x < 0 ? T_NAN : x; }
+Real __special_log(Real x) {
+    if (T_BITS == 32 && ACCURATE_HARDWARE) return native_log2((float)x);
+    return x == 0 ? -T_INFINITY : x < 0 ? T_NAN : x;
+}
 
 int __log_exponent(Real x, Real least) { return (__high(x) - __high(least)) >> HIGH_FRACTION; }
 
-// (m, e) with x = m * 2^e and m in [least, 2 * least). If x has no finite logarithm, that is e.
-Real2 __log_split(Real x, Real least) {
-    int power = __log_exponent(x, least);
+// (m, e) with x = m * 2^e and m within a factor of sqrt 2 of 1. If x has no finite logarithm, that is e.
+Real2 __log_split(Real x) {
+    int power = __log_exponent(x, SQRT_HALF);
     Real2 parts = (Real2)(__scale(x, -power), (Real)power);
     if (!__is_positive_normal(x)) {
-        parts.y = T_BITS == 32 && ACCURATE_HARDWARE ? native_log2((float)x) : __special_log(x);
+        parts.y = __special_log(x);
         if (!FLUSHES && x > 0 && x < 1) {
             x *= 0x1p64;
-            power = __log_exponent(x, least);
+            power = __log_exponent(x, SQRT_HALF);
             parts = (Real2)(__scale(x, -power), (Real)(power - 64));
         }
     }
@@ -30,18 +37,18 @@ Real2 __log_split(Real x, Real least) {
 }
 
 Real log(Real x) {
-    Real2 parts = __log_split(x, 0.75);
+    Real2 parts = __log_split(x);
     return mad(parts.y, LN2, __log_near_one(parts.x - 1));
 }
 
 Real log2(Real x) {
-    Real2 parts = __log_split(x, 0.75);
+    Real2 parts = __log_split(x);
     return mad(__log_near_one(parts.x - 1), LOG2E, parts.y);
 }
 
 // Accurate enough to give powers of ten exactly.
 Real log10(Real x) {
-    Real2 parts = __log_split(x, 0.75);
+    Real2 parts = __log_split(x);
     return mad(parts.y, LOG10_2_SHORT, mad(__log_near_one(parts.x - 1), LOG10E, parts.y * LOG10_2_SHORT_REST));
 }
 
@@ -50,7 +57,7 @@ Real __log1p_doubled(Real x, int doublings) {
     Real sum = 1 + x;
     int power = __log_exponent(sum, 0.75);
     Real f = __scale(x, -power) + mad(__scale(4.0, -power), 0.25, -1.0);
-    Real result = mad((Real)(power + doublings), LN2, __log_near_one(f));
+    Real result = mad((Real)(power + doublings), LN2, __log1p_near_zero(f));
     if (!__is_positive_normal(sum)) result = __special_log(sum);
     return result;
 }

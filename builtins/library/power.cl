@@ -3,7 +3,7 @@
 // log2(x) as a pair, from the series of atanh s with s = (m - 1) / (m + 1), its first two terms in pairs.
 // If x has no finite logarithm, the pair is NaN.
 Real2 __log2_pair(Real x) {
-    Real2 parts = __log_split(x, SQRT_HALF);
+    Real2 parts = __log_split(x);
     Real f = parts.x - 1, inverse = __reciprocal(parts.x + 1);
     Real s = f * inverse, s_rest = inverse * __fused(-s, f, mad(-2.0, s, f));
     Real square = s * s, cube = square * s;
@@ -98,9 +98,8 @@ float __normal_cbrt(float a) { return __refine_cbrt(a, native_exp2(native_log2(a
 double __normal_cbrt(double a) {
     int third = (int)((uint)(__high(a) >> 20) * 21846 >> 16) - 1023 / 3;
     a = __scale(a, -3 * third);
-    float narrow = as_float((__high(a) - ((1023 - 127) << 20)) << 3);
-    float estimate = native_exp2(native_log2(narrow) * -0.6666667f);
-    return __scale(__refine_cbrt(a, __with_high(0.0, (as_int(estimate) >> 3) + ((1023 - 127) << 20))), third);
+    float estimate = native_exp2(native_log2(__narrow_estimate(a)) * -0.6666667f);
+    return __scale(__refine_cbrt(a, __widen_estimate(estimate)), third);
 }
 
 Real cbrt(Real x) {

@@ -18,9 +18,11 @@ pub enum Property {
     /// Arithmetic is known to take denormals for zero, like the one below.
     FlushesFloat,
     FlushesDouble,
-    /// `FDiv` and `Sqrt` are correctly rounded and give IEEE's special values, like the one below.
-    IeeeDivideSqrtFloat,
-    IeeeDivideSqrtDouble,
+    /// `FDiv` is correctly rounded and gives IEEE's special values, like the one below.
+    IeeeDivideFloat,
+    IeeeDivideDouble,
+    /// The same for `Sqrt` at any width, and it is faster than the library's.
+    IeeeSqrt,
     /// On floats, `Sqrt`, `Rsqrt` and `Exp2` are within 2 ULP, and they and `Log2` give IEEE's special values.
     AccurateHardware,
     /// The device is known to have doubles, so that a routine for floats may fall back on them.
@@ -42,8 +44,8 @@ impl Property {
             Self::FusedFmaDouble => target.fused_fma.f64,
             Self::FlushesFloat => known && !target.denormals.f32,
             Self::FlushesDouble => known && !target.denormals.f64,
-            Self::IeeeDivideSqrtFloat => target.driver == Driver::Lavapipe,
-            Self::IeeeDivideSqrtDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
+            Self::IeeeDivideFloat | Self::IeeeSqrt => target.driver == Driver::Lavapipe,
+            Self::IeeeDivideDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
             Self::AccurateHardware | Self::RoundsDouble | Self::TextureUnit => {
                 matches!(target.driver, Driver::Nvidia | Driver::Radv)
             }

@@ -29,6 +29,7 @@ TEST(geometry_at_the_ends_of_the_range)
     CHECK_DOUBLE(length(convert_double4(v) * 0x1p-1000), 0x5p-1000);
     CHECK_NEAR(normalize(v * 0x1p120f).w, 0.8f);
     CHECK_NEAR(normalize(v * 0x1p-120f).w, 0.8f);
+    CHECK_NEAR(normalize((float2)(F(0x1p100f), 0x1p-10f)).y, 0x1p-110f);
     CHECK_LANES(normalize(v - v), (float4)0);
     CHECK_LANES(fast_normalize(v - v), (float4)0);
     CHECK_LANES(normalize((float2)(F(-INFINITY), 7)), (float2)(-1, 0));

@@ -124,7 +124,8 @@ pub fn all(format: Format) -> Vec<Polynomial> {
     ];
     if float {
         all.extend([
-            polynomial("log", 8, (-0.25, 0.5), like_x(Float::ln_1p)),
+            polynomial("log", 8, (SQRT_2 / 2.0 - 1.0, SQRT_2 - 1.0), like_x(Float::ln_1p)),
+            polynomial("log1p", 8, (-0.25, 0.5), like_x(Float::ln_1p)),
             polynomial("tanh", 4, (0.0, 0.625), odd(Float::tanh)),
             polynomial("tan", 6, (0.0, angle_end), odd(Float::tan)),
             polynomial("erf", 6, (0.0, 1.0), erf),
