@@ -3,10 +3,14 @@
 uint __group_items(void) { return __local_size_0() * __local_size_1() * __local_size_2(); }
 
 uint get_max_sub_group_size(void) { return min((uint)__sub_group_width_0(), __group_items()); }
-uint get_num_sub_groups(void) { return __sub_group_count_0(); }
-uint get_enqueued_num_sub_groups(void) { return __sub_group_count_0(); }
+uint get_num_sub_groups(void) { return (__group_items() - 1) / (uint)__sub_group_width_0() + 1; }
 uint get_sub_group_id(void) { return __sub_group_id_0(); }
 uint get_sub_group_local_id(void) { return __sub_group_local_id_0(); }
+
+uint get_enqueued_num_sub_groups(void) {
+    uint items = __enqueued_local_size_0() * __enqueued_local_size_1() * __enqueued_local_size_2();
+    return (items - 1) / (uint)__sub_group_width_0() + 1;
+}
 
 uint get_sub_group_size(void) {
     uint width = __sub_group_width_0();
@@ -24,35 +28,46 @@ T sub_group_shuffle_xor(T x, uint mask) { return sub_group_shuffle(x, get_sub_gr
 T sub_group_shuffle_up(T x, uint delta) { return sub_group_shuffle(x, get_sub_group_local_id() - delta); }
 T sub_group_shuffle_down(T x, uint delta) { return sub_group_shuffle(x, get_sub_group_local_id() + delta); }
 
-// Groups have up to 1024 work-items, and sub-groups at least 4 lanes.
-const int MOST_SUB_GROUPS = 256;
-
 T __add(T a, T b) { return a + b; }
 T __min(T a, T b) { return min(a, b); }
 T __max(T a, T b) { return max(a, b); }
 
-// Combines `start` with the values of the first `count` sub-groups.
-T __across_sub_groups_reduce(T x, T start, uint count) {
-    local T totals[MOST_SUB_GROUPS];
-    T total = sub_group_reduce_OPERATION(x);
-    if (get_sub_group_local_id() == 0) totals[get_sub_group_id()] = total;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint i = 0; i < count; i++) start = __OPERATION(start, totals[i]);
-    barrier(CLK_LOCAL_MEM_FENCE);
+// What leaves a value of this type unchanged.
+T __neutral_to_add(T x) { return 0; }
+I __neutral_to_min(I x) { return T_MAX; }
+I __neutral_to_max(I x) { return T_MIN; }
+F __neutral_to_min(F x) { return T_INFINITY; }
+F __neutral_to_max(F x) { return -T_INFINITY; }
+
+// A group is combined in runs of work-items: its sub-groups, or single ones if those may be out of order.
+uint __run(void) { return ORDERED_SUB_GROUPS ? get_sub_group_id() : (uint)get_local_linear_id(); }
+uint __run_count(void) { return ORDERED_SUB_GROUPS ? get_num_sub_groups() : __group_items(); }
+
+const uint RUNS_AT_ONCE = 64;
+
+// Combines `start` with all x of the first `count` runs.
+T __runs_reduce(T x, T start, uint count) {
+    local T totals[RUNS_AT_ONCE];
+    if (ORDERED_SUB_GROUPS) x = sub_group_reduce_OPERATION(x);
+    int leads = !ORDERED_SUB_GROUPS || get_sub_group_local_id() == 0;
+    for (uint first = 0; first < __run_count(); first += RUNS_AT_ONCE) {
+        if (leads && __run() - first < RUNS_AT_ONCE) totals[__run() - first] = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (uint i = first; i < min(count, first + RUNS_AT_ONCE); i++) start = __OPERATION(start, totals[i - first]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
     return start;
 }
 
-T work_group_reduce(T x) {
-    T identity = sub_group_shuffle(sub_group_scan_exclusive_OPERATION(x), 0u);
-    return __across_sub_groups_reduce_OPERATION(x, identity, get_num_sub_groups());
-}
+T work_group_reduce(T x) { return __runs_reduce_OPERATION(x, __neutral_to_OPERATION(x), __run_count()); }
 
 T work_group_scan_inclusive(T x) {
-    return __across_sub_groups_reduce_OPERATION(x, sub_group_scan_inclusive_OPERATION(x), get_sub_group_id());
+    return __runs_reduce_OPERATION(x, ORDERED_SUB_GROUPS ? sub_group_scan_inclusive_OPERATION(x) : x, __run());
 }
 
 T work_group_scan_exclusive(T x) {
-    return __across_sub_groups_reduce_OPERATION(x, sub_group_scan_exclusive_OPERATION(x), get_sub_group_id());
+    T start = ORDERED_SUB_GROUPS ? sub_group_scan_exclusive_OPERATION(x) : __neutral_to_OPERATION(x);
+    return __runs_reduce_OPERATION(x, start, __run());
 }
 
 int work_group_all(int holds) { return work_group_reduce_min((uint)(holds != 0)); }

@@ -31,6 +31,8 @@ pub enum Property {
     RoundsToHalf,
     /// `RoundToZero` and `RoundToEven` are right for every double, which lavapipe's are not.
     RoundsDouble,
+    /// Sub-groups are filled in the order of linear local ids. The lavapipes that cap loops start one at each row.
+    OrderedSubGroups,
     /// Samplers can filter every float format linearly, and faster than code can.
     TextureUnit,
 }
@@ -52,6 +54,7 @@ impl Property {
             Self::RoundsToHalf => {
                 target.features.fp16 && target.round_to_even_mode.f16 && target.denormals.f16
             }
+            Self::OrderedSubGroups => known && !target.loop_cap,
             Self::HasDouble => known && target.features.fp64,
         }
     }

@@ -25,6 +25,9 @@ impl Features {
             ("cl_khr_fp16", self.fp16),
             ("cl_khr_fp64", self.fp64),
             ("cl_khr_3d_image_writes", self.images),
+            ("cl_amd_media_ops", true),
+            ("cl_amd_media_ops2", true),
+            ("cl_amd_popcnt", true),
         ]
         .into_iter()
         .filter_map(|(name, present)| present.then_some(name))
@@ -37,6 +40,9 @@ impl Features {
             ("__opencl_c_fp64", self.fp64),
             ("__opencl_c_images", self.images),
             ("__opencl_c_3d_image_writes", self.images),
+            ("__opencl_c_atomic_order_acq_rel", true),
+            ("__opencl_c_atomic_scope_device", true),
+            ("__opencl_c_work_group_collective_functions", true),
             ("__opencl_c_generic_address_space", true),
             ("__opencl_c_program_scope_global_variables", true),
         ]

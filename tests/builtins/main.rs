@@ -3,5 +3,6 @@
 mod amd_media;
 mod conversions;
 mod floats;
+mod groups;
 mod harness;
 mod integers;
