@@ -168,8 +168,12 @@ impl Reporter {
     /// An error after which compilation stops.
     pub fn fatal(&mut self, loc: Loc, message: impl Into<String>) -> Reported {
         self.error(loc, message);
-        self.stopped = true;
+        self.stop();
         Reported
+    }
+
+    pub fn stop(&mut self) {
+        self.stopped = true;
     }
 
     pub fn past_limit(&mut self, loc: Loc, what: &str, limit: impl fmt::Display) -> Reported {

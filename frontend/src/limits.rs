@@ -23,5 +23,7 @@ pub const RANGE_VALUES: u64 = 1 << 20;
 pub const TREE_BYTES: usize = 2 << 30;
 /// IR instructions, before any inlining.
 pub const INSTRUCTIONS: usize = 1 << 23;
+/// Functions of one name.
+pub const OVERLOADS: usize = 1024;
 pub const ERRORS: usize = 50;
 pub const WARNINGS: usize = 100;

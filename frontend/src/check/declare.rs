@@ -281,6 +281,9 @@ impl<'t> Checker<'_, '_, 't> {
         };
         let id = match self.earlier_declaration(&function)? {
             Some(id) => id,
+            None if self.overloads.get(&name).is_some_and(|all| all.len() == limits::OVERLOADS) => {
+                return Err(self.cx.report.past_limit(loc, "the number of overloads", limits::OVERLOADS));
+            }
             None => self.add_function(function),
         };
         let function = &mut self.program.functions[id];

@@ -259,6 +259,8 @@ impl Preprocessor<'_, '_> {
             return Err(self.cx.report.fatal(operator.loc, usage));
         }
         let bytes = self.string_bytes(text, usage)?;
+        // Reading it as a file of its own costs about as much as copying this many tokens.
+        self.spend(100 + 4 * bytes.len(), operator.loc)?;
         let mut tokens = self.tokenize("<_Pragma>", &bytes)?;
         for token in &mut tokens {
             token.loc = text.loc;

@@ -147,7 +147,7 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    fn spend(&mut self, work: usize, loc: Loc) -> Checked<()> {
+    pub(super) fn spend(&mut self, work: usize, loc: Loc) -> Checked<()> {
         self.work += work;
         if self.work > limits::MACRO_WORK {
             let limit = format!("{} tokens", limits::MACRO_WORK);

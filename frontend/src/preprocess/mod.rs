@@ -77,7 +77,7 @@ struct Preprocessor<'a, 'c> {
     output_bytes: usize,
 }
 
-/// Preprocesses `source`, with errors going to the context's reporter.
+/// Preprocesses `source`. The stream is whole unless the context's reporter has stopped.
 pub fn run(source: &Source, cx: &mut Context) -> (Stream, Vec<IncludedFile>) {
     let mut preprocessor = Preprocessor {
         cx,
@@ -95,8 +95,9 @@ pub fn run(source: &Source, cx: &mut Context) -> (Stream, Vec<IncludedFile>) {
         output: Stream::default(),
         output_bytes: 0,
     };
-    // A failure has been reported, and the caller asks the reporter.
-    let _ = preprocessor.run(source);
+    if preprocessor.run(source).is_err() {
+        preprocessor.cx.report.stop();
+    }
     (preprocessor.output, preprocessor.includes.seen)
 }
 

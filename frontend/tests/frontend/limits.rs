@@ -70,6 +70,8 @@ fn sizes() {
     is_refused("struct S { char a[1 << 30], b[1 << 30]; };", "size of this type");
     is_refused("constant char a[1 << 30] = { [(1 << 30) - 1] = 1 };", "size of the program's variables");
     is_refused("void f(long x) { switch (x) { case 0 ... LONG_MAX: ; } }", "values in ranges");
+    let overload = |n| format!("struct S{n}; void __attribute__((overloadable)) f(struct S{n} *p);");
+    is_refused(&(0..2000).map(overload).collect::<String>(), "number of overloads");
 }
 
 #[test]

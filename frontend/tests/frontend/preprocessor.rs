@@ -201,6 +201,7 @@ fn faults_are_named() {
         ("#if 1 +\n#endif", "1: expected a value in this condition"),
         ("#if 1/0\n#endif", "1: division by zero in this condition"),
         ("#error no 'way", "1: #error no 'way"),
+        ("void f() { _Pragma(1) }", "1: _Pragma takes one string in parentheses"),
         ("#frob", "1: unknown preprocessing directive '#frob'"),
         ("#include \"absent.h\"", "1: cannot find 'absent.h'; name its directory with -I"),
         ("#define f(a,a)", "1: macro parameter 'a' is repeated"),
