@@ -109,7 +109,7 @@ impl Settings {
             "Launch through the module that clport compile writes, with no knowledge of the launch."),
         row!("CLPORT_STAGED", "0 or 1", staged = switch,
             "Transfer through staging buffers even where the device shares the host's memory."),
-        row!("CLPORT_QUIRKS", "a list of loop_cap and watchdog", quirks = quirks,
+        row!("CLPORT_QUIRKS", "a list of loop_cap, watchdog, checked_descriptors, constant_cache and slow_private_memory", quirks = quirks,
             "Work around these faults even on a driver that is not known to have them."),
     ];
 
@@ -179,7 +179,10 @@ mod tests {
     fn variables_set_their_fields() {
         assert!(!with("CLPORT_CACHE", "0").unwrap().cache);
         assert_eq!(with("CLPORT_SLICE_MS", "50").unwrap().slice_milliseconds, Some(50));
-        assert_eq!(with("CLPORT_QUIRKS", "watchdog, loop_cap").unwrap().quirks, Quirks::all());
+        assert_eq!(
+            with("CLPORT_QUIRKS", "watchdog, loop_cap").unwrap().quirks,
+            Quirks::WATCHDOG | Quirks::LOOP_CAP
+        );
         assert_eq!(with("CLPORT_CACHE", ""), Ok(Settings::default()));
     }
 

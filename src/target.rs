@@ -34,6 +34,10 @@ pub(crate) fn features(info: &DeviceInfo) -> Features {
     }
 }
 
+pub(crate) fn uniform_buffer_bytes(info: &DeviceInfo) -> u32 {
+    if info.quirks.contains(Quirks::CONSTANT_CACHE) { 1 << 16 } else { 0 }
+}
+
 /// The target as far as Vulkan tells. It takes the worst view of what only the probe can find.
 pub(crate) fn reported(device: &gpu::Device) -> Target {
     let (info, capabilities) = (device.info(), device.capabilities());
@@ -56,6 +60,13 @@ pub(crate) fn reported(device: &gpu::Device) -> Target {
         explicit_local_layout: capabilities.explicit_local_layout,
         sub_group_width: info.subgroup_size as _,
         loop_cap: info.quirks.contains(Quirks::LOOP_CAP),
+        uniform_buffer_bytes: uniform_buffer_bytes(info),
+        read_by_address: info.quirks.contains(Quirks::CHECKED_DESCRIPTORS),
+        local_bytes_for_arrays: if info.quirks.contains(Quirks::SLOW_PRIVATE_MEMORY) {
+            info.local_memory_bytes as u32
+        } else {
+            0
+        },
         push_constant_bytes: capabilities.push_constant_bytes.min(256),
         storage_buffers: capabilities.storage_buffers.min(32),
         ..Target::CONSERVATIVE

@@ -94,6 +94,7 @@ pub fn compile(
         return Err(cx.diagnostics());
     }
     let module = lower::run(&program, &mut cx, unit).map_err(|_| cx.diagnostics())?;
+    let module = Module { unoptimized: options.opt_disable, ..module };
     Ok(Compiled {
         module,
         diagnostics: cx.diagnostics(),

@@ -193,6 +193,10 @@ impl<F: BorrowMut<Function>> Builder<F> {
         self.function_mut().constant(ty, bits)
     }
 
+    pub fn zeros(&mut self, types: &[Type]) -> Values {
+        types.iter().map(|&ty| self.constant(ty, 0)).collect()
+    }
+
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
         self.constant(ty, ty.float_bits(value))
     }

@@ -228,6 +228,12 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.insts).map(|&inst| &self.insts[inst])
     }
 
+    /// A block's parameters, and the results of its instructions.
+    pub fn values_defined_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        let data = &self.blocks[block];
+        data.params.iter().copied().chain(data.insts.iter().flat_map(|&inst| self.insts[inst].results()))
+    }
+
     pub fn type_of(&self, value: Value) -> Type {
         self.values[value].0
     }

@@ -49,6 +49,7 @@ fn append(program: &mut Module, mut module: Module) {
     for (_, global) in module.globals {
         program.globals.push(global);
     }
+    program.unoptimized |= module.unoptimized;
     program.kernels.append(&mut module.kernels);
     program.files.append(&mut module.files);
 }

@@ -11,6 +11,8 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     /// The names that [`Location::file`] counts.
     pub files: Vec<String>,
+    /// From `-cl-opt-disable`: loops, private memory and accesses stay as they were written.
+    pub unoptimized: bool,
 }
 
 impl Module {

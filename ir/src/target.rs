@@ -106,6 +106,12 @@ pub struct Target {
     pub loop_cap: bool,
     /// How many work-items a sub-group has at least.
     pub sub_group_width: u32,
+    /// The range of a uniform buffer, if it is the fastest place for what all work-items read alike; else 0.
+    pub uniform_buffer_bytes: u32,
+    /// A buffer that nothing writes is read faster by its address than through a descriptor.
+    pub read_by_address: bool,
+    /// How much local memory a group has, if that is a faster place for private arrays with scattered indices; else 0.
+    pub local_bytes_for_arrays: u32,
     pub push_constant_bytes: u32,
     /// How many storage buffers a kernel may bind. Further arguments go by address.
     pub storage_buffers: u32,
@@ -124,6 +130,9 @@ impl Target {
         explicit_local_layout: false,
         loop_cap: true,
         sub_group_width: 1,
+        uniform_buffer_bytes: 0,
+        read_by_address: false,
+        local_bytes_for_arrays: 0,
         push_constant_bytes: 128,
         storage_buffers: 32,
     };

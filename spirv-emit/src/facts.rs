@@ -1,5 +1,8 @@
 //! What is known about a launch when a kernel is compiled for it.
 
+/// In bytes. It is short of 2 GiB so that an offset is still a signed 32-bit number without its constant part.
+pub const LARGEST_INDEXED_BUFFER: u32 = (1 << 31) - (1 << 22);
+
 /// The default knows nothing, and gives code that serves any launch whose buffers fit a descriptor.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LaunchFacts {
@@ -35,8 +38,10 @@ pub enum ArgumentFacts {
     Buffer {
         /// Buffers that overlap share a number; those with different numbers are disjoint.
         overlap_group: u16,
-        /// It has 2 GiB or more, or is past the descriptor range, so it is reached by its address.
+        /// It is past [`LARGEST_INDEXED_BUFFER`] or the descriptor range, so it is reached by its address.
         by_address: bool,
+        /// It has at most the target's `uniform_buffer_bytes`.
+        fits_uniform: bool,
     },
     /// The size of a `local` argument.
     LocalBytes(u32),

@@ -58,6 +58,7 @@ pub struct Binding {
 #[serde(rename_all = "snake_case")]
 pub enum Descriptor {
     StorageBuffer,
+    UniformBuffer,
     SampledImage,
     StorageImage,
     UniformTexelBuffer,

@@ -5,12 +5,17 @@
 //! loop. SPIR-V cannot jump out of several constructs, so such a jump sets its target's flag and
 //! falls out of them, and the blocks that it passes are skipped because their flags are clear.
 //! Work-items therefore meet again at the end of every construct, which barriers rely on.
+//!
+//! Drivers limit nesting, so a long `else if` chain is cut into pieces that follow each other under flags.
 
 use std::collections::BTreeSet;
 
 use clport_ir::analysis::{Cfg, LoopId, Loops};
 use clport_ir::{Block, ExitKind, Function, Op, Unroll, Value};
 use cranelift_entity::SecondaryMap;
+
+/// Code that nests deeper than this is cut into pieces about half as deep.
+const DEEPEST_PLAIN: u32 = 48;
 
 pub enum Node {
     /// A block's parameters and instructions.
@@ -48,6 +53,8 @@ pub struct Structure {
     pub body: Vec<Node>,
     /// The blocks whose flags are ever tested.
     pub flagged: BTreeSet<Block>,
+    /// The first block of the piece that each block is in. A definition does not dominate other pieces.
+    pub pieces: SecondaryMap<Block, Option<Block>>,
 }
 
 /// The blocks that control may be bound for when it falls off the end of some code.
@@ -70,9 +77,28 @@ struct Nester<'a> {
     /// Where the breaks of each loop are bound.
     breaks: SecondaryMap<LoopId, Bound>,
     flagged: BTreeSet<Block>,
+    pieces: SecondaryMap<Block, Option<Block>>,
+    /// A bound on how deep each block will sit, if the code is being cut.
+    depths: Option<SecondaryMap<Block, u32>>,
 }
 
 pub fn structure(function: &Function, cfg: &Cfg, loops: &Loops) -> Structure {
+    let plain = nest(function, cfg, loops, false);
+    if depth(&plain.body) <= DEEPEST_PLAIN { plain } else { nest(function, cfg, loops, true) }
+}
+
+/// How many constructs lie around the deepest of `nodes`.
+pub fn depth(nodes: &[Node]) -> u32 {
+    let of = |node: &Node| match node {
+        Node::If { if_true, if_false, .. } => 1 + depth(if_true).max(depth(if_false)),
+        Node::Switch { arms, .. } => 1 + arms.iter().map(|arm| depth(&arm.1)).max().unwrap_or(0),
+        Node::Loop { body, .. } => 1 + depth(body),
+        _ => 0,
+    };
+    nodes.iter().map(of).max().unwrap_or(0)
+}
+
+fn nest(function: &Function, cfg: &Cfg, loops: &Loops, cut: bool) -> Structure {
     let mut nester = Nester {
         function,
         loops,
@@ -81,20 +107,25 @@ pub fn structure(function: &Function, cfg: &Cfg, loops: &Loops) -> Structure {
         at_edge: SecondaryMap::new(),
         breaks: SecondaryMap::new(),
         flagged: BTreeSet::new(),
+        pieces: SecondaryMap::new(),
+        depths: cut.then(SecondaryMap::new),
     };
     for &block in cfg.order() {
         nester.place(cfg, block);
     }
     let mut body = Vec::new();
     nester.subtree(Function::ENTRY, Position::default(), &mut body);
-    Structure { body, flagged: nester.flagged }
+    Structure { body, flagged: nester.flagged, pieces: nester.pieces }
 }
 
 impl Nester<'_> {
     fn place(&mut self, cfg: &Cfg, block: Block) {
         let Some(dominator) = cfg.dominator(block) else { return };
-        let edge = |&(from, index): &(Block, usize)| (from, &self.function.blocks[from].exit.edges[index]);
-        let mut entries = cfg.incoming(block).iter().filter(|edge| !cfg.dominates(block, edge.0)).map(edge);
+        if self.starts_piece(cfg, block, dominator) {
+            return;
+        }
+        let edge = |(from, index): (Block, usize)| (from, &self.function.blocks[from].exit.edges[index]);
+        let mut entries = cfg.entries(block).map(edge);
         let has_one_way_in = entries.next().is_some_and(|first| entries.all(|other| other == first));
         match self.loops.around(dominator).take_while(|&id| !self.loops.contains(id, block)).last() {
             Some(left) if !(has_one_way_in && self.is_side_exit(cfg, block, dominator)) => {
@@ -103,6 +134,22 @@ impl Nester<'_> {
             None if !has_one_way_in => self.after_block[dominator].push(block),
             _ => self.at_edge[block] = true,
         }
+    }
+
+    /// Places `block` at the top level of its loop or function, if it is too deep or must follow another piece.
+    fn starts_piece(&mut self, cfg: &Cfg, block: Block, dominator: Block) -> bool {
+        let Some(depths) = &mut self.depths else { return false };
+        let mut headers = self.loops.around(block).map(|id| self.loops.all[id].header);
+        let top = headers.find(|&header| header != block).unwrap_or(Function::ENTRY);
+        let is_too_deep = depths[dominator] > (DEEPEST_PLAIN / 2).max(depths[top] + 2);
+        let starts =
+            is_too_deep || cfg.entries(block).any(|edge| self.pieces[edge.0] != self.pieces[dominator]);
+        if starts {
+            self.after_block[top].push(block);
+        }
+        self.pieces[block] = if starts { Some(block) } else { self.pieces[dominator] };
+        depths[block] = depths[if starts { top } else { dominator }] + 1;
+        starts
     }
 
     /// Whether `block` is like the `x` of `if (c) { x; break; }`, which needs no flag if it stays in its loop.

@@ -86,7 +86,7 @@ impl<'a> Variant<'a> {
         if opt::keep_lock_step(&mut function, &context, context.target.sub_group_width) {
             opt::simplify(&mut function, context.program);
         }
-        opt::merge_accesses(&mut function, &context);
+        opt::tune_accesses(&mut function, context.program, &context);
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
         if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {

@@ -2,7 +2,8 @@
 
 use clport_ir::{ArgumentKind, KernelSignature};
 use clport_spirv_emit::{
-    ArgumentFacts, GROUP_SIZE_CONSTANTS, KernelLayout, LOCAL_POOL_CONSTANT, LaunchFacts,
+    ArgumentFacts, GROUP_SIZE_CONSTANTS, KernelLayout, LARGEST_INDEXED_BUFFER, LOCAL_POOL_CONSTANT,
+    LaunchFacts,
 };
 use smallvec::SmallVec;
 
@@ -29,20 +30,24 @@ pub(super) struct Traits {
 enum Trait {
     None,
     Null,
-    Buffer { overlap_group: u16, by_address: bool },
+    Buffer { overlap_group: u16, by_address: bool, fits_uniform: bool },
     Local(u32),
     Sampler(u32),
 }
 
 impl Traits {
     pub fn of(device: &Device, grid: &Grid, arguments: &[Arg], guarded: bool) -> Self {
-        let largest_bound = device.capabilities().storage_buffer_range.min(i32::MAX as u64) as usize;
+        let largest_bound =
+            device.capabilities().storage_buffer_range.min(LARGEST_INDEXED_BUFFER.into()) as usize;
+        let largest_uniform = crate::target::uniform_buffer_bytes(device.info()) as usize;
         let describe = |(index, argument): (usize, &Arg)| match argument {
             Arg::Value(_) | Arg::Image(_) => Trait::None,
             Arg::Null => Trait::Null,
-            Arg::Buffer(buffer) => {
-                Trait::Buffer { overlap_group: index as u16, by_address: buffer.size() > largest_bound }
-            }
+            Arg::Buffer(buffer) => Trait::Buffer {
+                overlap_group: index as u16,
+                by_address: buffer.size() > largest_bound,
+                fits_uniform: buffer.size() <= largest_uniform,
+            },
             &Arg::Local(bytes) => {
                 Trait::Local(bytes.min(i32::MAX as usize).next_multiple_of(LOCAL_GRAIN) as u32)
             }
@@ -108,8 +113,8 @@ impl Traits {
         let fact = |argument: &Trait| match *argument {
             Trait::None => ArgumentFacts::Unknown,
             Trait::Null => ArgumentFacts::Null,
-            Trait::Buffer { overlap_group, by_address } => {
-                ArgumentFacts::Buffer { overlap_group, by_address }
+            Trait::Buffer { overlap_group, by_address, fits_uniform } => {
+                ArgumentFacts::Buffer { overlap_group, by_address, fits_uniform }
             }
             Trait::Local(bytes) => ArgumentFacts::LocalBytes(bytes),
             Trait::Sampler(bits) => ArgumentFacts::Value(bits.to_le_bytes().into()),

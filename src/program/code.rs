@@ -195,6 +195,7 @@ impl Code {
 fn descriptor_kind(descriptor: emit::Descriptor) -> DescriptorKind {
     match descriptor {
         emit::Descriptor::StorageBuffer => DescriptorKind::StorageBuffer,
+        emit::Descriptor::UniformBuffer => DescriptorKind::UniformBuffer,
         emit::Descriptor::SampledImage => DescriptorKind::SampledImage,
         emit::Descriptor::StorageImage => DescriptorKind::StorageImage,
         emit::Descriptor::UniformTexelBuffer => DescriptorKind::UniformTexelBuffer,

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use clport::{Quirks, Settings, Specialization};
 use clport_host::{Argument, Local};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub enum Route {
     Unoptimized,
     /// The Rust API, whose launches are guarded.
     Library,
+    /// The Rust API without guards, specialized at once, and with the ways to memory that suit NVIDIA.
+    Tuned,
     /// The file that `clport compile` writes, launched by its own reflection.
     Exported,
     /// The Kernel SPIR-V that clang makes at this `-O` level, through the Rust API.
@@ -54,7 +57,8 @@ pub fn platform_library() -> Result<OsString> {
 }
 
 impl Route {
-    pub const ALL: [Self; 4] = [Self::Platform, Self::Unoptimized, Self::Library, Self::Exported];
+    pub const ALL: [Self; 5] =
+        [Self::Platform, Self::Unoptimized, Self::Library, Self::Tuned, Self::Exported];
 
     /// Builds the file at `path` and makes each launch.
     pub fn run(self, path: &Path, options: &str, launches: &mut [Launch]) -> Result<()> {
@@ -63,6 +67,19 @@ impl Route {
             Self::Unoptimized => on_platform(path, &format!("{options} -cl-opt-disable"), launches),
             Self::Library => {
                 on_library(&clport::Device::open()?.build(clport::Source::read(path)?, options)?, launches)
+            }
+            Self::Tuned => {
+                let mut settings = Settings::from_env()?;
+                settings.quirks =
+                    Quirks::CHECKED_DESCRIPTORS | Quirks::CONSTANT_CACHE | Quirks::SLOW_PRIVATE_MEMORY;
+                settings.specialization = Specialization::Eager;
+                let program =
+                    clport::Device::open_with(&settings)?.build(clport::Source::read(path)?, options)?;
+                launch_all(&program, launches, |kernel, range, arguments| {
+                    // SAFETY: the tests' kernels stay within their buffers.
+                    unsafe { program.device().queue().launch_unguarded(kernel, range, arguments, &[]) }?
+                        .wait()
+                })
             }
             Self::Exported => on_library(&compile_and_load(path, options)?, launches),
             Self::KernelSpirv(level) => on_library(&build_through_clang(path, options, level)?, launches),
@@ -97,6 +114,14 @@ fn on_platform(path: &Path, options: &str, launches: &mut [Launch]) -> Result<()
 }
 
 fn on_library(program: &clport::Program, launches: &mut [Launch]) -> Result<()> {
+    launch_all(program, launches, |kernel, range, arguments| kernel.launch(range, arguments).map(drop))
+}
+
+fn launch_all(
+    program: &clport::Program,
+    launches: &mut [Launch],
+    run: impl Fn(&clport::Kernel, clport::NdRange, &[clport::Arg]) -> clport::Result<()>,
+) -> Result<()> {
     for launch in launches {
         let (mut arguments, mut buffers) = (Vec::new(), Vec::new());
         for value in &mut launch.arguments {
@@ -111,9 +136,11 @@ fn on_library(program: &clport::Program, launches: &mut [Launch]) -> Result<()> 
                 }
             });
         }
-        program
-            .kernel(launch.kernel)?
-            .launch(clport::NdRange::new(launch.global).local(launch.local), &arguments)?;
+        run(
+            &program.kernel(launch.kernel)?,
+            clport::NdRange::new(launch.global).local(launch.local),
+            &arguments,
+        )?;
         buffers.into_iter().try_for_each(|(buffer, bytes)| buffer.read(bytes))?;
     }
     Ok(())

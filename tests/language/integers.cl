@@ -177,3 +177,16 @@ TEST(identities_that_do_not_hold)
     CHECK((x & 0xff) << 28 >> 28, 1);
     CHECK((n << 4) | (n >> 28), -1);
 }
+
+TEST(wide_division_by_constants)
+{
+#define BY(divisor) \
+    CHECK(u / divisor, u / UL(divisor)); CHECK(u % divisor, u % UL(divisor)); \
+    CHECK(s / divisor, s / L(divisor)); CHECK(s % divisor, s % L(divisor));
+    ulong u = UL(ID < 8 ? -1 - ID : ID < 16 ? LONG_MIN + ID - 12 : ID * 0x9e3779b97f4a7c15 >> ID);
+    long s = u;
+    BY(3) BY(7) BY(16) BY(1000000007) BY(0x100000001) BY(LONG_MAX)
+    CHECK(UL(-1) / 10, 1844674407370955161);
+    CHECK(L(-100) / 7, -14);
+    CHECK(L(-100) % 7, -2);
+}

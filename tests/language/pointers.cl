@@ -199,3 +199,15 @@ TEST(loads_are_not_hoisted_over_their_guards)
     }
     CHECK(sum, 4);
 }
+
+TEST(private_arrays_with_scattered_indices)
+{
+    uchar bytes[37];
+    ulong longs[5];
+    for (int i = 0; i < 37; i++)
+        bytes[(i + I(ID)) % 37] = i;
+    for (int i = 0; i < 5; i++)
+        longs[(i + I(ID)) % 5] = (ulong)ID << 32 | i;
+    CHECK(bytes[I(2 * ID) % 37], ID % 37);
+    CHECK(longs[I(ID + 3) % 5], (ulong)ID << 32 | 3);
+}

@@ -11,6 +11,13 @@ bitflags::bitflags! {
         /// The operating system resets the GPU when one submission runs for a few seconds (amdgpu, i915, and
         /// every driver on Windows).
         const WATCHDOG = 1 << 1;
+        /// Each access through a descriptor is checked against its range, asked or not, so that reading by
+        /// address is faster (NVIDIA, like the two below).
+        const CHECKED_DESCRIPTORS = 1 << 2;
+        /// Only uniform buffers, of up to 64 KiB, go through the cache whose words serve as operands.
+        const CONSTANT_CACHE = 1 << 3;
+        /// A private array whose index differs between work-items costs a memory transaction for each.
+        const SLOW_PRIVATE_MEMORY = 1 << 4;
     }
 }
 
@@ -22,6 +29,10 @@ impl Quirks {
         quirks.set(Self::LOOP_CAP, driver == Driver::Lavapipe && mesa.is_none_or(|major| major < 25));
         let runs_freely = driver == Driver::Lavapipe || driver == Driver::Nvidia && !cfg!(windows);
         quirks.set(Self::WATCHDOG, !runs_freely);
+        quirks.set(
+            Self::CHECKED_DESCRIPTORS | Self::CONSTANT_CACHE | Self::SLOW_PRIVATE_MEMORY,
+            driver == Driver::Nvidia,
+        );
         quirks
     }
 }

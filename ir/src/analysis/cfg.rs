@@ -112,6 +112,16 @@ impl Cfg {
         &self.nodes[block].predecessors
     }
 
+    /// The edges into `block` that are not back edges.
+    pub fn entries(&self, block: Block) -> impl Iterator<Item = (Block, usize)> + '_ {
+        self.incoming(block).iter().copied().filter(move |edge| !self.dominates(block, edge.0))
+    }
+
+    /// The edges into `block` from the loop that it heads.
+    pub fn back_edges(&self, block: Block) -> impl Iterator<Item = (Block, usize)> + '_ {
+        self.incoming(block).iter().copied().filter(move |edge| self.dominates(block, edge.0))
+    }
+
     /// What each edge passes to parameter `index` of `block`.
     pub fn sources<'a>(
         &'a self,

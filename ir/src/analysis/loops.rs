@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use super::Cfg;
-use crate::Block;
+use crate::{Block, ExitKind, Function, InstData};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct LoopId(u32);
@@ -26,8 +26,7 @@ impl Loops {
     pub fn new(cfg: &Cfg) -> Self {
         let mut loops = Self { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
         for &header in cfg.order().iter().rev() {
-            let mut pending: Vec<_> =
-                cfg.predecessors(header).filter(|&from| cfg.dominates(header, from)).collect();
+            let mut pending: Vec<_> = cfg.back_edges(header).map(|edge| edge.0).collect();
             if pending.is_empty() {
                 continue;
             }
@@ -68,6 +67,35 @@ impl Loops {
 
     pub fn contains(&self, id: LoopId, block: Block) -> bool {
         self.around(block).any(|around| around == id)
+    }
+
+    /// The instructions of a loop and of those inside it.
+    pub fn instructions<'a>(
+        &'a self,
+        function: &'a Function,
+        id: LoopId,
+    ) -> impl Iterator<Item = &'a InstData> {
+        self.all[id]
+            .blocks
+            .iter()
+            .flat_map(|&block| &function.blocks[block].insts)
+            .map(|&inst| &function.insts[inst])
+    }
+
+    pub fn is_innermost(&self, id: LoopId) -> bool {
+        self.all[id].blocks.iter().all(|&block| self.innermost[block] == Some(id))
+    }
+
+    /// If an innermost loop is left only by a branch in its header, the index of that edge.
+    pub fn only_exit(&self, function: &Function, id: LoopId) -> Option<usize> {
+        let Loop { header, blocks, .. } = &self.all[id];
+        let leaves = |block: Block| {
+            function.blocks[block].exit.targets().position(|target| !self.contains(id, target))
+        };
+        let is_simple = self.is_innermost(id)
+            && function.blocks[*header].exit.kind == ExitKind::Branch
+            && blocks[1..].iter().all(|&block| leaves(block).is_none());
+        leaves(*header).filter(|_| is_simple)
     }
 
     /// The loop of which `block` is the header.

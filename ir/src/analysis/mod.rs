@@ -3,12 +3,14 @@
 mod alignment;
 pub mod bounds;
 mod cfg;
+mod dependence;
 mod footprints;
 mod loops;
 mod origins;
 
 pub use alignment::Alignments;
 pub use cfg::Cfg;
+pub use dependence::dependents;
 pub use footprints::{Footprint, Footprints, Objects};
 pub use loops::{Loop, LoopId, Loops};
 pub use origins::{Origin, Origins};

@@ -25,6 +25,9 @@ pub fn contract(function: &mut Function) {
         }
         let (side, (x, y, negated)) =
             (0..2).find_map(|side| Some((side, factors(b.function(), inst.args[side])?)))?;
+        // A constant, or else the older factor, is the likelier to be negated outside the loop.
+        let age = |value: Value| (b.as_constant(value).is_none(), value);
+        let (x, y) = if age(x) < age(y) { (x, y) } else { (y, x) };
         let is_subtracted = |side| op == Binary::FSub && side == 1;
         let mut signed = |value, negate| if negate { b.unary(Unary::FNeg, value) } else { value };
         let args = [

@@ -26,6 +26,8 @@ pub struct Region<'a> {
     pub blocks: &'a [Block],
     /// The call's place if `source` is another function. Otherwise, what is outside the region stays as it is.
     pub call: Option<Location>,
+    /// The edge that the first block is known to take.
+    pub first_exit: Option<usize>,
 }
 
 impl Region<'_> {
@@ -53,6 +55,9 @@ impl Region<'_> {
                 copy.instruction(b, &self.source.insts[inst]);
             }
             let mut exit = data.exit.clone();
+            if let Some(taken) = self.first_exit.filter(|_| block == first) {
+                exit = Exit::jump(exit.edges.swap_remove(taken));
+            }
             exit.values_mut().for_each(|value| *value = copy.value(b, *value));
             fold_exit(b.function(), &mut exit);
             for (index, edge) in exit.edges.iter_mut().enumerate() {
@@ -86,6 +91,14 @@ pub fn enter(b: &mut Editor, arrivals: &[LooseEdge]) -> Values {
         meet(b, arrivals);
     }
     args
+}
+
+/// Starts a block through which all ways into a loop go, and that jumps to its header. Gives that jump's edge.
+pub fn add_landing(b: &mut Editor, cfg: &Cfg, header: Block) -> Edge {
+    let entries: Vec<_> = cfg.entries(header).collect();
+    let onward = Edge { target: header, args: meet(b, &entries) };
+    b.end(Exit::jump(onward.clone()));
+    onward
 }
 
 /// Starts a new block that `arrivals` lead to, and gives its parameters.

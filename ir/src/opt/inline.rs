@@ -26,10 +26,10 @@ impl Body {
 fn inline(b: &mut Editor, source: &Function, cfg: &Cfg, args: &[Value]) -> Values {
     let from = b.current_block();
     b.end(Exit::jump(Edge { target: from, args: args.into() }));
-    let region = Region { source, cfg, blocks: cfg.order(), call: Some(b.location) };
+    let region = Region { source, cfg, blocks: cfg.order(), call: Some(b.location), first_exit: None };
     let returns = region.copy(b, vec![(from, 0)]).returns;
     let results = enter(b, &returns);
-    if returns.is_empty() { source.returns.iter().map(|&ty| b.constant(ty, 0)).collect() } else { results }
+    if returns.is_empty() { b.zeros(&source.returns) } else { results }
 }
 
 /// A copy without the blocks, instructions, values and slots that are gone.
@@ -39,7 +39,7 @@ fn compact(source: &Function) -> Function {
     let args = b.params();
     b.end(Exit::jump(Edge { target: Function::ENTRY, args }));
     let cfg = Cfg::new(source);
-    let region = Region { source, cfg: &cfg, blocks: cfg.order(), call: Some(b.location) };
+    let region = Region { source, cfg: &cfg, blocks: cfg.order(), call: Some(b.location), first_exit: None };
     for (block, _) in region.copy(&mut b, vec![(Function::ENTRY, 0)]).returns {
         let exit = &mut function.blocks[block].exit;
         *exit = Exit::ret(&exit.edges[0].args);

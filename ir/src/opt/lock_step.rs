@@ -27,12 +27,19 @@ pub fn keep_lock_step(function: &mut Function, objects: &dyn Objects, width: u32
     let scope = if assumed <= width { Scope::SubGroup } else { Scope::Group };
     let cfg = Cfg::new(function);
     Builder::at(&mut *function, Function::ENTRY).edit_blocks(cfg.order(), |b, _, inst| {
-        is_shared_store(inst).then(|| {
+        if is_shared_store(inst) {
             barrier(b, scope, fence::LOCAL);
             b.effect(inst.op, &inst.args, &[]);
             barrier(b, scope, fence::LOCAL);
-            Values::new()
-        })
+            return Some(Values::new());
+        }
+        // Those who took another way wait here for those who may still have to store.
+        let function = b.function();
+        let mut earlier = function.blocks[b.current_block()].insts.iter().rev();
+        if is_shared_load(inst) && !earlier.any(|&inst| matches!(function.insts[inst].op, Op::Barrier(_))) {
+            barrier(b, scope, fence::LOCAL);
+        }
+        None
     });
     if scope == Scope::Group {
         take_turns(function);
@@ -47,6 +54,10 @@ fn barrier(b: &mut Editor, scope: Scope, flags: u64) {
 
 fn is_shared_store(inst: &InstData) -> bool {
     matches!(inst.op, Op::Store(Access { space: Space::Local | Space::Generic, volatile: true, .. }))
+}
+
+fn is_shared_load(inst: &InstData) -> bool {
+    matches!(inst.op, Op::Load(Access { space: Space::Local | Space::Generic, volatile: true, .. }))
 }
 
 /// How many work-items the kernel takes to be in step, if a load can see another's store with no barrier between.
@@ -118,19 +129,14 @@ fn take_turns(function: &mut Function) {
     // Each stop's rank, the block that ends at it, and the block that goes on from it.
     let mut stops = Vec::new();
     for (id, data) in &loops.all {
-        if data
-            .blocks
-            .iter()
-            .flat_map(|&block| &function.blocks[block].insts)
-            .any(|&inst| is_stop(&function.insts[inst]))
-        {
+        if loops.instructions(function, id).any(is_stop) {
             let (latch, params) = (function.add_block(), function.blocks[data.header].params.clone());
             let args = params
                 .iter()
                 .map(|&param| function.add_block_param(latch, function.type_of(param)))
                 .collect();
             function.blocks[latch].exit = Exit::jump(Edge { target: data.header, args });
-            for &(from, edge) in cfg.incoming(data.header).iter().filter(|edge| loops.contains(id, edge.0)) {
+            for (from, edge) in cfg.back_edges(data.header) {
                 function.blocks[from].exit.edges[edge].target = latch;
             }
             stops.push((rank(data.header, [u32::MAX; 2]), latch, split(function, latch, 0)));

@@ -1,10 +1,12 @@
 //! The optimizer: its passes, and the order in which they run.
 
+mod accumulate;
 mod contract;
 mod copies;
 mod copy_region;
 mod dead_code;
 mod entry;
+mod hoist;
 mod inline;
 mod lock_step;
 mod merge_accesses;
@@ -16,11 +18,11 @@ mod selects;
 mod ssa;
 mod tidy;
 mod unroll;
+mod unroll_partly;
 
 pub use contract::contract;
 pub use dead_code::remove_dead_code;
 pub use lock_step::keep_lock_step;
-pub use merge_accesses::merge_accesses;
 pub use program::{MAX_INSTRUCTIONS, Optimizer};
 pub use promote::promote_slots;
 pub use reducible::make_reducible;
@@ -28,6 +30,7 @@ pub use rewrite::rewrite;
 pub use ssa::build_ssa;
 pub use unroll::unroll_loops;
 
+use crate::analysis::Objects;
 use crate::{Editor, Function, InstData, Module, Object, Op, Space, Values};
 
 /// Each round of a loop below only finds what the last one exposed, so stopping early is safe.
@@ -39,7 +42,7 @@ pub fn simplify(function: &mut Function, program: &Module) {
         rewrite(function, |b, inst| fold_table_load(b, inst, program));
         let mut again = tidy::tidy(function);
         remove_dead_code(function);
-        while selects::form_selects(function) {
+        while !program.unoptimized && selects::form_selects(function) {
             tidy::tidy(function);
             again = true;
         }
@@ -54,12 +57,28 @@ pub fn simplify(function: &mut Function, program: &Module) {
 pub fn scalarize(function: &mut Function, program: &Module) {
     for _ in 0..MOST_ROUNDS {
         simplify(function, program);
-        if !promote_slots(function) && !unroll_loops(function) {
+        if program.unoptimized || !promote_slots(function) && !unroll_loops(function) {
             return;
         }
         check(function, "promoting or unrolling");
     }
     simplify(function, program);
+}
+
+/// Reshapes loops and accesses, with what a launch says about its `objects`.
+pub fn tune_accesses(function: &mut Function, program: &Module, objects: &dyn Objects) {
+    if program.unoptimized {
+        return;
+    }
+    hoist::hoist_invariants(function, objects);
+    if accumulate::accumulate_in_values(function, objects) {
+        simplify(function, program);
+    }
+    if unroll_partly::unroll_partly(function) {
+        simplify(function, program);
+    }
+    merge_accesses::merge_accesses(function, objects);
+    check(function, "tuning accesses");
 }
 
 /// A load at a constant offset in a constant table.

@@ -1,7 +1,7 @@
 //! Replaces a branch around a few cheap operations with selects.
 
 use crate::analysis::Cfg;
-use crate::{Block, Builder, Edge, Exit, ExitKind, Function, Op, Unary};
+use crate::{Binary, Block, Builder, Cast, Edge, Exit, ExitKind, Function, InstData, Op, Type, Unary};
 
 /// What both arms and the selects may cost together, in simple instructions.
 const BUDGET: usize = 10;
@@ -49,18 +49,15 @@ fn arm(function: &Function, cfg: &Cfg, edge: &Edge) -> (Option<Block>, Edge) {
 }
 
 fn cost(function: &Function, block: Block) -> usize {
-    let of = |op| match op {
-        Op::Binary(op) if op.is_division() => BUDGET + 1,
-        Op::Binary(crate::Binary::FDiv) => 4,
-        Op::Unary(Unary::Sqrt | Unary::Rsqrt | Unary::Exp2 | Unary::Log2 | Unary::Sin | Unary::Cos) => 4,
-        Op::Cast(crate::Cast::Bitcast) | Op::Address(_) => 0,
-        _ if op.is_pure() => 1,
-        _ => BUDGET + 1,
+    let of = |inst: &InstData| match inst.op {
+        Op::Binary(op) if op.is_division() || op == Binary::FDiv => BUDGET + 1,
+        Op::Unary(Unary::Sqrt | Unary::Rsqrt | Unary::Exp2 | Unary::Log2 | Unary::Sin | Unary::Cos) => {
+            BUDGET + 1
+        }
+        op if !op.is_pure() => BUDGET + 1,
+        Op::Cast(Cast::Bitcast) | Op::Address(_) => 0,
+        _ if function.type_of(inst.result()) == Type::F64 => 3,
+        _ => 1,
     };
-    let in_double =
-        |inst: &crate::InstData| inst.results().any(|result| function.type_of(result) == crate::Type::F64);
-    let insts = function.blocks[block].insts.iter().take(4 * BUDGET).map(|&inst| &function.insts[inst]);
-    let too_long = function.blocks[block].insts.len() > 4 * BUDGET;
-    insts.map(|inst| of(inst.op) * if in_double(inst) { 3 } else { 1 }).sum::<usize>()
-        + usize::from(too_long) * (BUDGET + 1)
+    function.blocks[block].insts.iter().map(|&inst| of(&function.insts[inst])).sum()
 }

@@ -31,9 +31,7 @@ pub(super) fn pass_in_variables(function: &mut Function, crosses: impl Fn(Block,
     let mut variables = SecondaryMap::<Value, Option<Variable>>::new();
     let mut b = Builder::at(function, Function::ENTRY);
     for &block in cfg.order() {
-        let data = &b.function().blocks[block];
-        let results = data.insts.iter().flat_map(|&inst| b.function().insts[inst].results());
-        data.params.iter().copied().chain(results).for_each(|value| homes[value] = Some(block));
+        b.function().values_defined_in(block).for_each(|value| homes[value] = Some(block));
         let mut read = |b: &mut Editor, value: &mut Value| {
             let Some(home) = homes[*value].filter(|&home| crosses(home, block)) else { return };
             let variable = *variables[*value].get_or_insert_with(|| {

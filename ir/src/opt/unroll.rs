@@ -1,21 +1,23 @@
 //! Replaces a loop of a known number of turns with that many copies of its body.
 //!
 //! This is done where the programmer asked, where the result is small, and where it makes the
-//! indices of a private array constant, so that the array can live in registers. Other loops are left to the driver.
+//! indices of a private array constant, so that the array can live in registers.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::copy_region::{LooseEdge, Region};
+use super::copy_region::{LooseEdge, Region, add_landing};
 use super::ssa::{build_ssa, pass_in_variables};
-use crate::analysis::{Cfg, Loop, LoopId, Loops, Origins};
-use crate::{Block, Builder, ExitKind, Function, Object, Op, Unroll, Value, fold::fold};
+use crate::analysis::{Cfg, Loop, LoopId, Loops, Origins, dependents};
+use crate::{
+    Block, Builder, ExitKind, Function, InstData, Object, Op, Slot, Space, Unroll, Value, fold::fold,
+};
 
 /// The most instructions that a loop may grow to: when asked, for the sake of a private array, and otherwise.
 const ASKED_BUDGET: usize = 200_000;
 const ARRAY_BUDGET: usize = 12_000;
-const PLAIN_BUDGET: usize = 400;
+const PLAIN_BUDGET: usize = 1000;
 
 /// A larger private array would not fit in registers anyway.
 const LARGEST_ARRAY_BYTES: u32 = 1024;
@@ -30,7 +32,7 @@ pub fn unroll_loops(function: &mut Function) -> bool {
     if loops.all.is_empty() {
         return false;
     }
-    let origins = Origins::new(function, &cfg);
+    let arrays = Arrays::new(function, &cfg);
     let mut room = FUNCTION_BUDGET.saturating_sub(function.size());
     let mut chosen = Vec::new();
     let mut holds_chosen = SecondaryMap::<LoopId, bool>::new();
@@ -39,7 +41,7 @@ pub fn unroll_loops(function: &mut Function) -> bool {
         if holds_chosen[id] {
             continue;
         }
-        let most_turns = budget(function, &loops, &origins, id).min(room) / size;
+        let most_turns = budget(function, &loops, &arrays, id).min(room) / size;
         let most_turns = match function.blocks[data.header].unroll {
             Unroll::By(factor) => most_turns.min(factor as usize),
             _ => most_turns,
@@ -66,13 +68,13 @@ pub fn unroll_loops(function: &mut Function) -> bool {
     chosen.sort_by_key(|&(id, _)| std::cmp::Reverse(cfg.position(loops.all[id].header)));
     for (id, turns) in chosen {
         let Loop { header, blocks, .. } = &loops.all[id];
-        let entries: Vec<LooseEdge> =
-            cfg.incoming(*header).iter().copied().filter(|edge| !loops.contains(id, edge.0)).collect();
-        // A block of its own between the entries and the copies keeps both functions' edges valid.
-        let (landing, args) = add_landing(function, &mut source, *header, &entries);
-        function.blocks[landing].exit = crate::Exit::jump(crate::Edge { target: *header, args });
-        let region = Region { source: &source, cfg: &cfg, blocks, call: None };
-        let mut b = Builder::at(&mut *function, landing);
+        let mut b = Builder::at(&mut *function, *header);
+        add_landing(&mut b, &cfg, *header);
+        let landing = b.current_block();
+        for (from, index) in cfg.entries(*header) {
+            source.blocks[from].exit.edges[index].target = landing;
+        }
+        let region = Region { source: &source, cfg: &cfg, blocks, call: None, first_exit: None };
         let mut arrivals = vec![(landing, 0)];
         for _ in 0..=turns {
             arrivals = region.copy(&mut b, arrivals).repeats;
@@ -87,36 +89,47 @@ pub fn unroll_loops(function: &mut Function) -> bool {
     true
 }
 
-fn add_landing(
-    function: &mut Function,
-    source: &mut Function,
-    header: Block,
-    entries: &[LooseEdge],
-) -> (Block, crate::Values) {
-    let landing = function.add_block();
-    for &(from, index) in entries {
-        function.blocks[from].exit.edges[index].target = landing;
-        source.blocks[from].exit.edges[index].target = landing;
-    }
-    let params = &source.blocks[header].params;
-    (landing, params.iter().map(|&param| function.add_block_param(landing, source.type_of(param))).collect())
+/// The private arrays that unrolling could turn into values.
+struct Arrays {
+    origins: Origins,
+    /// Those with an index that no unrolling makes constant.
+    hopeless: SecondaryMap<Slot, bool>,
 }
 
-fn budget(function: &Function, loops: &Loops, origins: &Origins, id: LoopId) -> usize {
-    let Loop { header, blocks, .. } = &loops.all[id];
-    let mut insts =
-        blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
-    let indexes_small_array = |inst: &crate::InstData| {
-        matches!(inst.op, Op::Load(_) | Op::Store(_))
-            && function.as_fixed_address(inst.args[0]).is_none()
-            && matches!(origins.of(function, inst.args[0]).single(),
-                Some(Object::Slot(slot)) if function.slots[slot].bytes <= LARGEST_ARRAY_BYTES)
-    };
-    match function.blocks[*header].unroll {
+impl Arrays {
+    fn new(function: &Function, cfg: &Cfg) -> Self {
+        let mut arrays = Self { origins: Origins::new(function, cfg), hopeless: SecondaryMap::new() };
+        let varying = dependents(function, cfg, |inst| match inst.op {
+            Op::Load(access) => !matches!(access.space, Space::Private | Space::Constant),
+            op => !op.is_pure() || matches!(op, Op::WorkItem(..) | Op::Input { .. }),
+        });
+        for inst in function.instructions() {
+            if let Some(slot) = arrays.indexed_by(function, inst).filter(|_| varying[inst.args[0]]) {
+                arrays.hopeless[slot] = true;
+            }
+        }
+        arrays
+    }
+
+    fn indexed_by(&self, function: &Function, inst: &InstData) -> Option<Slot> {
+        function.as_load_or_store(inst).filter(|_| function.as_fixed_address(inst.args[0]).is_none())?;
+        let Object::Slot(slot) = self.origins.of(function, inst.args[0]).single()? else { return None };
+        Some(slot)
+    }
+
+    fn would_gain(&self, function: &Function, inst: &InstData) -> bool {
+        self.indexed_by(function, inst)
+            .is_some_and(|slot| !self.hopeless[slot] && function.slots[slot].bytes <= LARGEST_ARRAY_BYTES)
+    }
+}
+
+fn budget(function: &Function, loops: &Loops, arrays: &Arrays, id: LoopId) -> usize {
+    let mut insts = loops.instructions(function, id);
+    match function.blocks[loops.all[id].header].unroll {
         Unroll::Never => 0,
         Unroll::Fully | Unroll::By(_) => ASKED_BUDGET,
-        Unroll::Unspecified if insts.any(indexes_small_array) => ARRAY_BUDGET,
-        Unroll::Unspecified if blocks.iter().all(|&block| loops.innermost(block) == Some(id)) => PLAIN_BUDGET,
+        Unroll::Unspecified if insts.any(|inst| arrays.would_gain(function, inst)) => ARRAY_BUDGET,
+        Unroll::Unspecified if loops.is_innermost(id) => PLAIN_BUDGET,
         Unroll::Unspecified => 0,
     }
 }
@@ -130,8 +143,8 @@ fn count_turns(
     most_turns: usize,
 ) -> Option<usize> {
     let header = loops.all[id].header;
-    let (latches, entries): (Vec<LooseEdge>, Vec<LooseEdge>) =
-        cfg.incoming(header).iter().partition(|edge| loops.contains(id, edge.0));
+    let (latches, entries): (Vec<_>, Vec<_>) =
+        (cfg.back_edges(header).collect(), cfg.entries(header).collect());
     let agreed = |edges: &[LooseEdge], index: usize| {
         let mut args = edges.iter().map(|&(from, edge)| function.blocks[from].exit.edges[edge].args[index]);
         args.next().filter(|&first| args.all(|arg| arg == first))

@@ -5,15 +5,16 @@ use clport_ir::{
     Access, ArgumentKind, Atomic, Binary, Builder, Compare, Editor, Error, Function, InstData, Object, Op,
     Space, Type, Unary, Value, Values,
 };
+use rspirv::spirv::BuiltIn;
 use rustc_hash::FxHashMap;
 
 use super::offsets::{Offset, shift_of};
 use super::plan::{Plan, Start, resource_of};
 use super::spaces::space_of;
-use super::{Memory, Shape, Storage, TAG_SHIFT, WIDEST_ACCESS, tag};
+use super::{Memory, Region, Shape, Storage, TAG_SHIFT, WIDEST_ACCESS, tag};
 use crate::inputs::{Input, Inputs, UNBOUNDED};
 use crate::variant::Context;
-use crate::{Parameter, Resource};
+use crate::{ArgumentFacts, Parameter, Resource};
 
 struct Lowering<'a> {
     plan: Plan,
@@ -26,7 +27,7 @@ struct Lowering<'a> {
 #[derive(Clone, Copy)]
 enum Place {
     Region(usize, Offset),
-    Address(Value),
+    Address { address: Value, read_only: bool },
 }
 
 pub fn lower_accesses(
@@ -172,12 +173,26 @@ impl Lowering<'_> {
             if self.context.is_guarded() {
                 allowed = self.is_inside_a_buffer(b, pointer, extent.lane_bytes * extent.lanes);
             }
-            let zeros = |b: &mut Editor, types: &[Type]| types.iter().map(|&ty| b.constant(ty, 0)).collect();
-            return Ok(b.if_else(allowed, |b| self.transfer(b, inst, Place::Address(pointer), None), zeros));
+            return Ok(b.if_else(
+                allowed,
+                |b| self.transfer(b, inst, Place::Address { address: pointer, read_only: false }, None),
+                Builder::zeros,
+            ));
         };
         let offset = self.offsets.get(&pointer).copied();
         let offset = offset.unwrap_or_else(|| Offset::new(b.extract_bytes(pointer, 0, Type::I32), 0));
+        if let Some(region) = self.plan.uniform_twin(self.context, region, inst) {
+            // Narrower access to uniform buffers is an optional feature.
+            let unit = extent.pieces(None).any(|piece| piece.1.bytes() < 4).then(|| Shape::scalar(4));
+            return Ok(self.transfer(b, inst, Place::Region(region, offset), unit));
+        }
         let unit = self.plan.memory.regions[region].unit;
+        if let Some(resource) = self.read_by_address(region, inst) {
+            let start = self.inputs.host(b, Parameter::Address(resource), Type::I64);
+            let start = b.bitcast(start, Type::Ptr);
+            let place = Place::Address { address: offset.added_to(b, start), read_only: true };
+            return Ok(self.transfer(b, inst, place, None));
+        }
         match inst.op {
             Op::Atomic(..) if space == Space::Private => Err("has an atomic operation on private memory"),
             Op::Atomic(..) if unit.is_some_and(|unit| unit.bytes() != extent.lane_bytes) => {
@@ -185,6 +200,17 @@ impl Lowering<'_> {
             }
             _ => Ok(self.transfer(b, inst, Place::Region(region, offset), unit)),
         }
+    }
+
+    /// Writes stay behind their descriptor, whose range keeps an overrun out of other buffers.
+    fn read_by_address(&self, region: usize, inst: &InstData) -> Option<Resource> {
+        let Region { storage: Storage::Buffer(resource), read_only, .. } = self.plan.memory.regions[region]
+        else {
+            return None;
+        };
+        let is_wanted = self.context.target.read_by_address && !self.context.is_guarded();
+        let is_known = matches!(resource, Resource::Argument(index) if *self.context.facts.argument(index) != ArgumentFacts::Unknown);
+        (is_wanted && read_only && is_known && matches!(inst.op, Op::Load(_))).then_some(resource)
     }
 
     fn is_inside_a_buffer(&mut self, b: &mut Editor, pointer: Value, bytes: u32) -> Value {
@@ -212,6 +238,8 @@ impl Lowering<'_> {
             args[0] = self.pointer(b, place, 0, Shape::scalar(extent.lane_bytes));
             return b.effect(inst.op, &args, &[b.type_of(inst.result())]);
         };
+        let is_read_only = matches!(place, Place::Address { read_only: true, .. });
+        let access = Access { space: if is_read_only { Space::Constant } else { access.space }, ..access };
         let is_store = matches!(inst.op, Op::Store(_));
         let atom = Type::int(extent.atom().bytes().min(unit.map_or(WIDEST_ACCESS, Shape::bytes)));
         let mut atoms = if is_store { b.reinterpret(&inst.args[1..], atom) } else { Values::new() };
@@ -267,7 +295,7 @@ impl Lowering<'_> {
     /// The element that holds the byte `start` bytes after `place`.
     fn pointer(&mut self, b: &mut Editor, place: Place, start: u32, element: Shape) -> Value {
         let (region, offset) = match place {
-            Place::Address(address) => return b.ptr_offset(address, start.into()),
+            Place::Address { address, .. } => return b.ptr_offset(address, start.into()),
             Place::Region(region, offset) => (region, offset),
         };
         let shift = element.bytes().ilog2();
@@ -282,7 +310,26 @@ impl Lowering<'_> {
             let last = self.last_index(b, region, shift);
             index = b.binary(Binary::UMin, index, last);
         }
+        if let Storage::Interleaved { group_items, .. } = self.plan.memory.regions[region].storage {
+            index = self.interleave(b, index, element, group_items);
+        }
         b.pure(Op::Element(self.plan.memory.array(region, element)), &[index], Type::Ptr)
+    }
+
+    /// Work-items' copies take turns a word at a time, so that no two in a sub-group want the same bank.
+    fn interleave(&mut self, b: &mut Editor, index: Value, element: Shape, group_items: u32) -> Value {
+        let per_word = u64::from((4 / element.bytes()).max(1));
+        let item = self.inputs.read(b, Input::BuiltIn(BuiltIn::LocalInvocationIndex, 0), group_items - 1);
+        let (within, rest) = (
+            b.binary_with(Binary::And, index, per_word - 1),
+            b.binary_with(Binary::And, index, !(per_word - 1)),
+        );
+        let (row, column) = (
+            b.binary_with(Binary::Mul, rest, group_items.into()),
+            b.binary_with(Binary::Mul, item, per_word),
+        );
+        let word = b.binary(Binary::Add, row, column);
+        b.binary(Binary::Add, word, within)
     }
 
     fn last_index(&mut self, b: &mut Editor, region: usize, shift: u32) -> Value {
@@ -290,9 +337,13 @@ impl Lowering<'_> {
             Storage::Buffer(Resource::Parameters) => {
                 b.constant(Type::I32, self.plan.memory.indexed_arguments.bytes.into())
             }
+            Storage::Uniform(_) => b.constant(Type::I32, self.context.target.uniform_buffer_bytes.into()),
             Storage::Buffer(Resource::Printf) => return b.constant(Type::I32, u64::MAX),
             Storage::Buffer(resource) => self.inputs.host(b, Parameter::Size(resource), Type::I32),
-            Storage::Private { bytes } | Storage::Local { bytes } | Storage::OverlaidLocal { bytes } => {
+            Storage::Private { bytes }
+            | Storage::Interleaved { bytes, .. }
+            | Storage::Local { bytes }
+            | Storage::OverlaidLocal { bytes } => {
                 b.constant(Type::I32, bytes.next_multiple_of(1 << shift).into())
             }
             Storage::Pool => self.inputs.read(b, Input::PoolBytes, UNBOUNDED),

@@ -9,6 +9,7 @@
 //! have a tag in their top bits, so that they differ from null, from each other and from global ones.
 
 mod access;
+mod divergence;
 mod offsets;
 mod plan;
 mod shapes;
@@ -34,8 +35,15 @@ fn tag(space: Space) -> u64 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Buffer(Resource),
+    /// A second way to a small buffer that nothing writes.
+    Uniform(Resource),
     Private {
         bytes: u32,
+    },
+    /// Private memory that lies in local memory: `bytes`, a multiple of 16, for each work-item.
+    Interleaved {
+        bytes: u32,
+        group_items: u32,
     },
     Local {
         bytes: u32,
@@ -119,7 +127,8 @@ pub fn lower(function: &mut Function, context: &Context, inputs: &mut Inputs) ->
     spaces::resolve_spaces(function, context);
     let cfg = Cfg::new(function);
     let (origins, alignments) = (Origins::new(function, &cfg), Alignments::new(function, &cfg));
-    let plan = plan::Plan::new(function, context, origins, alignments)?;
+    let divergent = divergence::divergent_values(function, &cfg, context, inputs);
+    let plan = plan::Plan::new(function, context, origins, alignments, divergent)?;
     let memory = access::lower_accesses(function, &cfg, plan, context, inputs)?;
     opt::check(function, "lowering memory");
     Ok(memory)

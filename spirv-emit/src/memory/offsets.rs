@@ -7,6 +7,7 @@ use clport_ir::analysis::{Alignments, bounds};
 use clport_ir::{Binary, Cast, Editor, Function, Op, Type, Value};
 
 use super::WIDEST_ACCESS;
+use crate::LARGEST_INDEXED_BUFFER;
 
 /// `(variable + constant) << shift` bytes. The constant is kept apart so that it is added last.
 #[derive(Clone, Copy)]
@@ -39,6 +40,17 @@ impl Offset {
         let finer = self.refined(b, shift.min(self.shift));
         let sum = b.binary_with(Binary::Add, finer.variable, finer.constant as u64);
         b.binary_with(Binary::LShr, sum, (shift - finer.shift).into())
+    }
+
+    /// The address this far from `start`. A small constant is added last, where it can become part of the access.
+    pub fn added_to(self, b: &mut Editor, start: Value) -> Value {
+        let is_near = self.constant.unsigned_abs() < (1 << 31) - LARGEST_INDEXED_BUFFER;
+        let Self { variable, constant, shift } =
+            if is_near { self } else { Self::new(self.index(b, self.shift), self.shift) };
+        let wide = b.resize(variable, Type::I64, true);
+        let bytes = b.binary_with(Binary::Shl, wide, shift.into());
+        let moved = b.ptr_add(start, bytes);
+        b.ptr_offset(moved, i64::from(constant) << shift)
     }
 
     /// The same offset in a unit that is no larger.

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use clport_ir::analysis::{Alignments, Objects, Origins};
 use clport_ir::{ArgumentKind, Atomic, Error, Function, InstData, Object, Op, Space, Value, fence};
 
+use cranelift_entity::SecondaryMap;
+
 use super::shapes::{Extent, Shape, WIDEST_ACCESS};
 use super::spaces::space_of;
 use super::{Memory, Region, Storage};
@@ -29,6 +31,7 @@ pub struct Plan {
     pub memory: Memory,
     pub origins: Origins,
     pub alignments: Alignments,
+    pub divergent: SecondaryMap<Value, bool>,
     /// Buffers that are reached by address alone have no place.
     pub places: BTreeMap<Object, (usize, Start)>,
     arenas: Vec<(Space, usize)>,
@@ -36,9 +39,9 @@ pub struct Plan {
 
 /// What the plan needs to know of one access.
 #[derive(Clone, Copy)]
-struct Site {
-    pointer: Value,
-    space: Space,
+pub struct Site {
+    pub pointer: Value,
+    pub space: Space,
     extent: Extent,
     usage: Usage,
     atomic: bool,
@@ -51,11 +54,13 @@ impl Plan {
         context: &Context,
         origins: Origins,
         alignments: Alignments,
+        divergent: SecondaryMap<Value, bool>,
     ) -> Result<Self, Error> {
         let mut plan = Self {
             memory: Memory::default(),
             origins,
             alignments,
+            divergent,
             places: BTreeMap::new(),
             arenas: Vec::new(),
         };
@@ -68,6 +73,7 @@ impl Plan {
             plan.place_variables(function, context, space, &in_space(space).collect::<Vec<_>>(), &sites)?;
         }
         plan.choose_units(function, &sites);
+        plan.move_arrays_to_local(function, context, &sites);
         plan.find_aliasing(function, context, &sites);
         Ok(plan)
     }

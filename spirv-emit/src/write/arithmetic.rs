@@ -19,6 +19,9 @@ impl BodyWriter<'_, '_> {
     pub fn arithmetic(&mut self, inst: &InstData) -> Option<Word> {
         let (from, to) =
             (self.function.type_of(*inst.args.first()?), self.function.type_of(inst.results().next()?));
+        if let Some(id) = self.as_rotation(inst) {
+            return Some(id);
+        }
         let args = self.values(&inst.args);
         let form = match inst.op {
             Op::Unary(Unary::Clz) => {

@@ -10,7 +10,10 @@ use smallvec::SmallVec;
 use super::Traits;
 use super::interface::Interface;
 use super::sections::{Sections, Stream};
-use crate::structure::{Condition, Node, structure};
+use crate::structure::{Condition, Node, depth, structure};
+
+/// Lavapipe silently ignores what lies past 80 levels, some of which are its own.
+const DEEPEST_NESTING: u32 = 72;
 
 pub type Words = SmallVec<[Word; 4]>;
 
@@ -21,13 +24,14 @@ pub struct BodyWriter<'w, 'a> {
     applied: &'w FxHashMap<FunctionId, (Word, Traits)>,
     pub function: &'w Function,
     loops: &'w Loops,
+    pieces: &'w SecondaryMap<Block, Option<Block>>,
     pub variables: Stream,
     pub code: Stream,
     /// Each value's id, and the block that defines it.
     ids: SecondaryMap<Value, Option<(Word, Block)>>,
     /// The variables through which edges give block parameters their values.
     incoming: SecondaryMap<Value, Option<Word>>,
-    /// The variables that keep values for code after their loop.
+    /// The variables that keep values for code after their loop or piece.
     kept: SecondaryMap<Value, Option<Word>>,
     flags: FxHashMap<Block, Word>,
     /// The block whose code is being written.
@@ -47,12 +51,19 @@ pub fn write<'a>(
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     let structure = structure(function, &cfg, &loops);
+    if depth(&structure.body) > DEEPEST_NESTING {
+        return Err(Error::Limit(format!(
+            "error: `{}` nests loops and conditions more than {DEEPEST_NESTING} deep",
+            function.name
+        )));
+    }
     let mut writer = BodyWriter {
         out,
         interface,
         applied,
         function,
         loops: &loops,
+        pieces: &structure.pieces,
         variables: Stream::default(),
         code: Stream::default(),
         ids: SecondaryMap::with_capacity(function.value_count()),
@@ -125,7 +136,7 @@ impl BodyWriter<'_, '_> {
             self.block = block;
             let data = &function.blocks[block];
             let insts = data.insts.iter().map(|&inst| &function.insts[inst]);
-            for value in data.params.iter().copied().chain(insts.clone().flat_map(InstData::results)) {
+            for value in function.values_defined_in(block) {
                 homes[value] = Some(block);
             }
             for &param in data.params.iter().filter(|_| block != Function::ENTRY) {
@@ -133,8 +144,7 @@ impl BodyWriter<'_, '_> {
             }
             for value in insts.flat_map(|inst| inst.args.iter().copied()).chain(data.exit.values()) {
                 let value = self.through_element(value);
-                if self.kept[value].is_none() && homes[value].is_some_and(|home| self.is_after_loop_of(home))
-                {
+                if self.kept[value].is_none() && homes[value].is_some_and(|home| self.is_out_of_reach(home)) {
                     self.kept[value] = Some(self.variable(function.type_of(value)));
                 }
             }
@@ -149,9 +159,11 @@ impl BodyWriter<'_, '_> {
             .map_or(value, |inst| inst.args[0])
     }
 
-    fn is_after_loop_of(&self, home: Block) -> bool {
+    fn is_out_of_reach(&self, home: Block) -> bool {
+        let is_after_loop = |id| !self.loops.contains(id, self.block);
         home != self.block
-            && self.loops.innermost(home).is_some_and(|id| !self.loops.contains(id, self.block))
+            && (self.pieces[home] != self.pieces[self.block]
+                || self.loops.innermost(home).is_some_and(is_after_loop))
     }
 
     /// Writes an instruction that has a result.
@@ -195,9 +207,14 @@ impl BodyWriter<'_, '_> {
         }
         let (id, home) = self.ids[value].expect("a definition is written before its uses");
         match self.kept[value] {
-            Some(variable) if self.is_after_loop_of(home) => self.emit_scalar(Spv::Load, ty, &[variable]),
+            Some(variable) if self.is_out_of_reach(home) => self.emit_scalar(Spv::Load, ty, &[variable]),
             _ => id,
         }
+    }
+
+    /// A value that the current instruction does not itself use, unless it is out of reach.
+    pub fn reachable(&self, value: Value) -> Option<Word> {
+        self.ids[value].filter(|&(_, home)| !self.is_out_of_reach(home)).map(|(id, _)| id)
     }
 
     pub fn values(&mut self, values: &[Value]) -> Words {

@@ -45,7 +45,8 @@ impl<'a> Interface<'a> {
             match region.storage {
                 Storage::Private { bytes } => layout.private_bytes += bytes,
                 Storage::Local { bytes } | Storage::OverlaidLocal { bytes } => layout.local_bytes += bytes,
-                Storage::Buffer(_) | Storage::Pool => {}
+                Storage::Interleaved { bytes, group_items } => layout.local_bytes += bytes * group_items,
+                Storage::Buffer(_) | Storage::Uniform(_) | Storage::Pool => {}
             }
         }
         let mut interface = Self {
@@ -122,8 +123,10 @@ impl<'a> Interface<'a> {
 
     fn bind(&mut self, out: &mut Sections, variable: Word, binding: Binding) {
         let bindings = &mut self.layout.bindings;
-        let number =
-            bindings.iter().position(|known| known.resource == binding.resource).unwrap_or_else(|| {
+        let number = bindings
+            .iter()
+            .position(|known| (known.resource, known.descriptor) == (binding.resource, binding.descriptor))
+            .unwrap_or_else(|| {
                 bindings.push(binding);
                 bindings.len() - 1
             });
@@ -136,7 +139,7 @@ impl<'a> Interface<'a> {
             return id;
         }
         let has_dimensions = has_dimensions(built_in);
-        if !has_dimensions {
+        if !has_dimensions && built_in != BuiltIn::LocalInvocationIndex {
             out.require(Capability::GroupNonUniform);
         }
         let ty = out.shape(Shape { ty: Type::I32, lanes: if has_dimensions { 3 } else { 1 } });
@@ -184,6 +187,11 @@ impl<'a> Interface<'a> {
                 let array = out.declare(Op::TypeRuntimeArray, None, &[element_type]);
                 (StorageClass::StorageBuffer, true, block_of(out, array, element))
             }
+            Storage::Uniform(_) => {
+                let operands = [element_type, length(out, self.variant.context.target.uniform_buffer_bytes)];
+                let array = out.declare(Op::TypeArray, None, &operands);
+                (StorageClass::Uniform, true, block_of(out, array, element))
+            }
             Storage::OverlaidLocal { bytes } => {
                 out.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
                 require_narrow_access(out, element.ty, StorageClass::Workgroup);
@@ -196,6 +204,10 @@ impl<'a> Interface<'a> {
                 let is_private = matches!(region.storage, Storage::Private { .. });
                 let class = if is_private { StorageClass::Function } else { StorageClass::Workgroup };
                 (class, false, out.shared(Op::TypeArray, None, &operands))
+            }
+            Storage::Interleaved { bytes, group_items } => {
+                let operands = [element_type, length(out, bytes * group_items)];
+                (StorageClass::Workgroup, false, out.shared(Op::TypeArray, None, &operands))
             }
             Storage::Pool => {
                 let (word, operands) =
@@ -226,6 +238,8 @@ impl<'a> Interface<'a> {
                 id,
                 Binding { resource, descriptor: Descriptor::StorageBuffer, written: region.usage.written },
             );
+        } else if let Storage::Uniform(resource) = region.storage {
+            self.bind(out, id, Binding { resource, descriptor: Descriptor::UniformBuffer, written: false });
         } else if in_block && region.aliased {
             out.decorate(id, Decoration::Aliased, &[]);
         }
@@ -233,7 +247,6 @@ impl<'a> Interface<'a> {
     }
 }
 
-/// The others that kernels use describe the sub-group.
 pub fn has_dimensions(built_in: BuiltIn) -> bool {
     matches!(built_in, BuiltIn::GlobalInvocationId | BuiltIn::LocalInvocationId | BuiltIn::WorkgroupId)
 }

@@ -1,6 +1,6 @@
 //! Writes accesses, atomics, barriers and the reading of inputs.
 
-use clport_ir::{Atomic, InstData, Op, Scope, Space, Type, Value, fence};
+use clport_ir::{Access, Atomic, InstData, Op, Scope, Space, Type, Value, fence};
 use rspirv::spirv::{
     self, BuiltIn, Capability, MemoryAccess, MemorySemantics, Op as Spv, StorageClass, Word,
 };
@@ -18,22 +18,12 @@ impl<'a> BodyWriter<'_, 'a> {
     }
 
     /// A pointer to one `element`, and the memory operands that it needs.
-    fn pointer(&mut self, pointer: Value, element: Shape, volatile: bool) -> (Word, Words) {
-        let ty = self.out.shape(element);
-        let flags = |volatile| if volatile { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
+    fn pointer(&mut self, pointer: Value, element: Shape, access: Access) -> (Word, Words) {
         let Some(&InstData { op: Op::Element(number), ref args, .. }) = self.function.producer(pointer)
         else {
-            self.out.require(Capability::PhysicalStorageBufferAddresses);
-            require_narrow_access(self.out, element.ty, StorageClass::PhysicalStorageBuffer);
-            let flags = flags(volatile || self.interface().0.variant.memory.coherent_addresses)
-                | MemoryAccess::ALIGNED;
-            let (ty, address) =
-                (self.out.pointer(StorageClass::PhysicalStorageBuffer, ty), self.value(pointer));
-            return (
-                self.emit(Spv::ConvertUToPtr, ty, &[address]),
-                Words::from_slice(&[flags.bits(), element.bytes()]),
-            );
+            return self.address(pointer, element, access);
         };
+        let ty = self.out.shape(element);
         let interface = self.interface.as_mut().expect("only kernels touch memory");
         let array =
             interface.array(self.out, number, |out, ty| declare_variable(out, &mut self.variables, ty));
@@ -41,11 +31,33 @@ impl<'a> BodyWriter<'_, 'a> {
         chain.extend(array.in_block.then(|| self.out.word(0)));
         chain.push(self.value(args[0]));
         let ty = self.out.pointer(array.class, ty);
-        let is_shared = array.class != StorageClass::Function;
+        let is_volatile = access.volatile && access.space != Space::Private;
         (
             self.emit(Spv::AccessChain, ty, &chain),
-            (volatile && is_shared).then(|| flags(true).bits()).into_iter().collect(),
+            is_volatile.then_some(MemoryAccess::VOLATILE.bits()).into_iter().collect(),
         )
+    }
+
+    /// The same for a device address. Memory in the constant space is what nothing writes.
+    fn address(&mut self, address: Value, element: Shape, access: Access) -> (Word, Words) {
+        let class = StorageClass::PhysicalStorageBuffer;
+        self.out.require(Capability::PhysicalStorageBufferAddresses);
+        require_narrow_access(self.out, element.ty, class);
+        let (ty, address) = (self.out.shape(element), self.value(address));
+        let (to_element, mut flags) = (self.out.pointer(class, ty), MemoryAccess::ALIGNED);
+        let pointer = if access.space == Space::Constant {
+            let block = self.out.read_only_block(ty);
+            let to_block = self.out.pointer(class, block);
+            let chain = [self.emit(Spv::ConvertUToPtr, to_block, &[address]), self.out.word(0)];
+            self.emit(Spv::AccessChain, to_element, &chain)
+        } else {
+            flags.set(
+                MemoryAccess::VOLATILE,
+                access.volatile || self.interface().0.variant.memory.coherent_addresses,
+            );
+            self.emit(Spv::ConvertUToPtr, to_element, &[address])
+        };
+        (pointer, Words::from_slice(&[flags.bits(), element.bytes()]))
     }
 
     pub fn access(&mut self, inst: &InstData) {
@@ -53,7 +65,7 @@ impl<'a> BodyWriter<'_, 'a> {
             return self.atomic(inst);
         };
         let element = Shape { ty, lanes: lanes as u32 };
-        let (pointer, operands) = self.pointer(inst.args[0], element, access.volatile);
+        let (pointer, operands) = self.pointer(inst.args[0], element, access);
         let ty = self.out.shape(element);
         if matches!(inst.op, Op::Load(_)) {
             let loaded = self.emit(Spv::Load, ty, &[&[pointer], &operands[..]].concat());
@@ -75,8 +87,11 @@ impl<'a> BodyWriter<'_, 'a> {
         }
         let scope = self.scope(if space == Space::Local { Scope::Group } else { Scope::Device });
         let relaxed = self.out.word(MemorySemantics::empty().bits());
-        let mut operands =
-            Words::from_slice(&[self.pointer(inst.args[0], Shape { ty, lanes: 1 }, false).0, scope, relaxed]);
+        let mut operands = Words::from_slice(&[
+            self.pointer(inst.args[0], Shape { ty, lanes: 1 }, Access::new(space, ty.bytes())).0,
+            scope,
+            relaxed,
+        ]);
         operands.extend((op == Atomic::CompareExchange).then_some(relaxed));
         // SPIR-V takes the new value before the expected one.
         operands.extend(self.values(&inst.args[1..]).into_iter().rev());

@@ -8,6 +8,7 @@ mod body;
 mod images;
 mod interface;
 mod memory;
+mod rotation;
 mod sections;
 mod sub_groups;
 
@@ -61,23 +62,30 @@ impl<'a> ModuleWriter<'a> {
         }
         let entry = if let [only] = ids[..] { only } else { self.write_sequence(&ids) };
 
-        let out = &mut self.sections;
-        let mut operands = vec![ExecutionModel::GLCompute as Word, entry];
-        operands.extend(sections::string(&variant.context.signature.name));
-        operands.extend(&interface.variables);
-        out.entry_points.add(Spv::EntryPoint, &operands);
-        let [x, y, z] = group_size.unwrap_or([1; 3]);
-        out.modes.add(Spv::ExecutionMode, &[entry, ExecutionMode::LocalSize as Word, x, y, z]);
+        let name = &variant.context.signature.name;
+        self.add_entry_point(entry, name, &interface.variables, group_size.unwrap_or([1; 3]));
         if group_size.is_none() {
-            out.group_size_constants();
+            self.sections.group_size_constants();
         }
         self.set_float_modes(entry, traits);
         Ok(KernelLayout { group_size, ..interface.layout })
     }
 
     /// The module's words, with these strings in it.
-    pub fn finish(self, strings: &[String]) -> Vec<Word> {
+    pub fn finish(mut self, strings: &[String]) -> Vec<Word> {
+        if self.sections.entry_points.0.is_empty() {
+            // Vulkan wants an entry point, and no kernel can have this name.
+            let nothing = self.write_sequence(&[]);
+            self.add_entry_point(nothing, "no kernels", &[], [1; 3]);
+        }
         self.sections.finish(strings)
+    }
+
+    fn add_entry_point(&mut self, function: Word, name: &str, variables: &[Word], [x, y, z]: [u32; 3]) {
+        let operands =
+            [&[ExecutionModel::GLCompute as Word, function], &sections::string(name)[..], variables];
+        self.sections.entry_points.add(Spv::EntryPoint, &operands.concat());
+        self.sections.modes.add(Spv::ExecutionMode, &[function, ExecutionMode::LocalSize as Word, x, y, z]);
     }
 
     fn write_callees(&mut self, function: &Function) -> Result<Traits, Error> {

@@ -47,6 +47,7 @@ type Declaration = (Op, Option<Word>, SmallVec<[Word; 4]>);
 #[derive(Default)]
 pub struct Sections {
     last_id: Word,
+    read_only_blocks: FxHashMap<Word, Word>,
     capabilities: BTreeSet<Capability>,
     pub entry_points: Stream,
     pub modes: Stream,
@@ -143,6 +144,20 @@ impl Sections {
         self.shared(Op::TypePointer, None, &[class as Word, to])
     }
 
+    /// A block of one `member` that nothing writes.
+    pub fn read_only_block(&mut self, member: Word) -> Word {
+        if let Some(&block) = self.read_only_blocks.get(&member) {
+            return block;
+        }
+        let block = self.declare(Op::TypeStruct, None, &[member]);
+        self.decorate(block, Decoration::Block, &[]);
+        self.decorate_member(block, 0, Decoration::Offset, &[0]);
+        self.decorate_member(block, 0, Decoration::NonWritable, &[]);
+        self.decorate_member(block, 0, Decoration::Restrict, &[]);
+        self.read_only_blocks.insert(member, block);
+        block
+    }
+
     pub fn constant(&mut self, ty: Type, bits: u64) -> Word {
         let id = Some(self.scalar(ty));
         match ty.bits() {
@@ -180,10 +195,6 @@ impl Sections {
     }
 
     pub fn finish(mut self, strings: &[String]) -> Vec<Word> {
-        if self.entry_points.0.is_empty() {
-            // Only a library may have no entry point.
-            self.require(Capability::Linkage);
-        }
         let mut debug = Stream::default();
         for text in strings {
             debug.add_parts(Op::String, &[self.id()], &string(text));

@@ -1,0 +1,69 @@
+// Loops that run several turns at a time, at the edges of their counters' ranges.
+#include "check.h"
+
+#define COUNT(type, first, test, step) ({ int turns = 0; for (type i = first; test; i += step) turns++; turns; })
+
+TEST(every_remainder)
+{
+    CHECK(COUNT(int, 0, i < I(ID), 1), ID);
+    CHECK(COUNT(int, 0, i <= I(ID), 1), ID + 1);
+    CHECK(COUNT(int, I(ID), i > 0, -1), ID);
+    CHECK(COUNT(int, I(ID), i >= 0, -3), ID / 3 + 1);
+    CHECK(COUNT(int, -40, !(i >= I(ID)), 2), (ID + 41) / 2);
+    CHECK(COUNT(size_t, 5, i < UL(ID), 1), max(ID - 5, 0));
+    int stride = I(LANE + 1);
+    CHECK(COUNT(uint, 0, i < 100, stride), (100 + LANE) / (LANE + 1));
+}
+
+TEST(bounds_near_the_ends_of_the_range)
+{
+    int low = I(INT_MIN + ID), high = I(INT_MAX - ID);
+    CHECK(COUNT(int, INT_MIN, i < low, 1), ID);
+    CHECK(COUNT(int, high, i < INT_MAX, 1), ID);
+    CHECK(COUNT(int, INT_MAX, i > high, -1), ID);
+    uint huge = U(0x30000000), backwards = U(-1), end = U(ID);
+    CHECK(COUNT(uint, 0, i < 0xe0000000, huge), 5);
+    CHECK(COUNT(uint, end, i < 100, backwards), ID + 1);
+    CHECK(COUNT(uint, 0, i < end, 1), ID);
+}
+
+TEST(bound_that_the_loop_changes_in_memory)
+{
+    global int *bound = (global int *)MINE, *same = bound + I(0);
+    *bound = 2 * ID;
+    int turns = 0;
+    for (int i = 0; i < *bound; i++, turns++)
+        --*same;
+    CHECK(turns, ID);
+}
+
+TEST(merged_accesses_keep_their_order)
+{
+    global int *words = (global int *)MINE;
+    int other = I(LANE % 4);
+    words[0] = 1;
+    words[1] = 2;
+    words[other] += 10;
+    words[2] += 3;
+    int first = words[0];
+    words[other] *= 2;
+    CHECK(first, other == 0 ? 11 : 1);
+    CHECK(words[1] + words[2] + words[3], other == 0 ? 5 : other == 1 ? 27 : other == 2 ? 28 : 25);
+    for (int i = 0; i < I(20); i++)
+        words[i + 9] = words[i + 8] + i;
+    CHECK(words[28], 190);
+}
+
+TEST(sums_kept_in_memory)
+{
+    global int *words = (global int *)MINE, *far = words + L(1 << 28);
+    for (int i = 0; i < I(ID); i++)
+        words[0] += i;
+    CHECK(words[0], ID * (ID - 1) / 2);
+    for (int i = 0; i < I(0); i++)
+        *far += i;
+    int other = I(1 + LANE % 2);
+    for (int i = 0; i < I(5); i++)
+        words[1] += words[other] + 1;
+    CHECK(words[1], other == 1 ? 31 : 5);
+}
