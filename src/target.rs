@@ -7,12 +7,14 @@ use crate::cache::Key;
 use crate::{Device, DeviceInfo, Program, QueueOptions, Quirks, Result, args};
 
 /// Operands come from memory, so that the driver cannot fold them. With e = 2^-k, (1 + e)(1 - e) - 1 is zero
-/// unless it is fused, and half the least normal number is zero unless denormals are kept.
+/// unless it is fused, and half the least normal number is zero unless denormals are kept. Some drivers keep
+/// them in products but not in sums.
 const PROBE: &str = "
 #define PROBE(T, BITS, slot, e, least) { \\
     T one = *input; \\
     found[slot] = fma(one + e, one - e, -one) != 0; \\
-    found[slot + 3] = as_##BITS(one * least * (one / 2)) != 0; \\
+    found[slot + 3] = as_##BITS(one * least * (one / 2)) != 0 \\
+        && as_##BITS(one * (least + least / 2) - (T)*input * least) != 0; \\
 }
 kernel void probe(global const volatile int *input, global int *found) {
     PROBE(float, uint, 1, 0x1p-13f, 0x1p-126f)

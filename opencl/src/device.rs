@@ -220,6 +220,7 @@ fn language_feature_info(device: &Device, name: cl_device_info, query: Query) ->
         }
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => query.value(atomics()),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => query.value(atomics() | CL_DEVICE_ATOMIC_ORDER_ACQ_REL),
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => query.flag(true),
         _ => absent_feature_info(name, query),
     }
 }
@@ -230,8 +231,7 @@ fn absent_feature_info(name: cl_device_info, query: Query) -> Result<()> {
         CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_LUID_VALID_KHR
         | CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => query.flag(false),
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => query.flag(false),
         CL_DEVICE_NODE_MASK_KHR
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
