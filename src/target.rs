@@ -33,6 +33,7 @@ pub(crate) fn features(info: &DeviceInfo) -> Features {
         fp64: info.float64,
         int64_atomics: info.int64_atomics,
         images: info.images.is_some(),
+        read_write_images: info.images.is_some_and(|limits| limits.read_write),
     }
 }
 

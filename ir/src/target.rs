@@ -7,10 +7,12 @@ pub struct Features {
     pub fp64: bool,
     pub int64_atomics: bool,
     pub images: bool,
+    pub read_write_images: bool,
 }
 
 impl Features {
-    pub const ALL: Self = Self { fp16: true, fp64: true, int64_atomics: true, images: true };
+    pub const ALL: Self =
+        Self { fp16: true, fp64: true, int64_atomics: true, images: true, read_write_images: true };
 
     /// The OpenCL C extensions that these features amount to. Each is also a predefined macro.
     pub fn extensions(self) -> impl Iterator<Item = &'static str> {
@@ -40,6 +42,7 @@ impl Features {
             ("__opencl_c_fp64", self.fp64),
             ("__opencl_c_images", self.images),
             ("__opencl_c_3d_image_writes", self.images),
+            ("__opencl_c_read_write_images", self.read_write_images),
             ("__opencl_c_atomic_order_acq_rel", true),
             ("__opencl_c_atomic_scope_device", true),
             ("__opencl_c_work_group_collective_functions", true),

@@ -187,6 +187,9 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => query.value(images(|it| it.max_buffer_texels)),
         CL_DEVICE_MAX_READ_IMAGE_ARGS => query.value(images(|it| it.max_read_images) as cl_uint),
         CL_DEVICE_MAX_WRITE_IMAGE_ARGS => query.value(images(|it| it.max_write_images) as cl_uint),
+        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => {
+            query.value(images(|it| if it.read_write { it.max_write_images } else { 0 }) as cl_uint)
+        }
         CL_DEVICE_MAX_SAMPLERS => query.value(images(|it| it.max_samplers) as cl_uint),
 
         _ => language_feature_info(device, name, query),
@@ -234,7 +237,6 @@ fn absent_feature_info(name: cl_device_info, query: Query) -> Result<()> {
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => query.flag(false),
         CL_DEVICE_NODE_MASK_KHR
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
-        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
         | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE

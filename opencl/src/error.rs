@@ -29,15 +29,13 @@ pub fn announce(message: impl ToString) {
 
 impl From<&Error> for Code {
     /// Also announces the errors that are not the host program's mistake, since it cannot explain them.
+    /// A build keeps its errors in its log; the compiler's that come here are from a launch.
     fn from(error: &Error) -> Self {
         let announced = |code| {
             announce(error);
             code
         };
         Self(match error {
-            Error::Options(_) => CL_INVALID_BUILD_OPTIONS,
-            Error::Build(_) => CL_BUILD_PROGRAM_FAILURE,
-            Error::Link(_) => CL_LINK_PROGRAM_FAILURE,
             Error::Binary(_) => CL_INVALID_BINARY,
             Error::NotExecutable | Error::WrongDevice => CL_INVALID_PROGRAM_EXECUTABLE,
             Error::NoSuchKernel { .. } => CL_INVALID_KERNEL_NAME,

@@ -67,6 +67,8 @@ pub struct ImageLimits {
     pub max_read_images: usize,
     pub max_write_images: usize,
     pub max_samplers: usize,
+    /// One kernel may both read and write an image.
+    pub read_write: bool,
 }
 
 /// A device that has all that clport needs.
@@ -234,8 +236,9 @@ impl Properties {
             int64_atomics: features.v12.shader_buffer_int64_atomics
                 & features.v12.shader_shared_int64_atomics
                 == vk::TRUE,
-            images: (features.core.shader_storage_image_write_without_format == vk::TRUE)
-                .then(|| image_limits(limits)),
+            images: (features.core.shader_storage_image_write_without_format == vk::TRUE).then(|| {
+                image_limits(limits, features.core.shader_storage_image_read_without_format == vk::TRUE)
+            }),
             timer_resolution_ns: f64::from(limits.timestamp_period),
         }
     }
@@ -279,7 +282,7 @@ fn shared_types(memory: &vk::PhysicalDeviceMemoryProperties, also: vk::MemoryPro
     types.map(|(index, ty)| u32::from(ty.property_flags.contains(wanted)) << index).sum()
 }
 
-fn image_limits(limits: &vk::PhysicalDeviceLimits) -> ImageLimits {
+fn image_limits(limits: &vk::PhysicalDeviceLimits, read_write: bool) -> ImageLimits {
     ImageLimits {
         max_2d: limits.max_image_dimension1_d.min(limits.max_image_dimension2_d) as usize,
         max_3d: limits.max_image_dimension3_d as usize,
@@ -288,6 +291,7 @@ fn image_limits(limits: &vk::PhysicalDeviceLimits) -> ImageLimits {
         max_read_images: limits.max_per_stage_descriptor_sampled_images.min(128) as usize,
         max_write_images: limits.max_per_stage_descriptor_storage_images.min(64) as usize,
         max_samplers: limits.max_per_stage_descriptor_samplers.min(32) as usize,
+        read_write,
     }
 }
 

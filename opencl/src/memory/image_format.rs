@@ -91,11 +91,14 @@ pub fn supported(
     list: OutList<cl_image_format>,
 ) -> Result<()> {
     let kind = KINDS.value(kind).ok_or(Code(CL_INVALID_VALUE))?;
-    // No kernel may both read and write one image.
     let both_in_one_kernel = flags & CL_MEM_KERNEL_READ_AND_WRITE != 0;
     let flags = Flags::new(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
     let formats: Vec<_> = ImageFormat::all()
-        .filter(|&format| !both_in_one_kernel && device_for(context, kind, format, flags).is_some())
+        .filter(|&format| {
+            device_for(context, kind, format, flags).is_some_and(|device| {
+                !both_in_one_kernel || device.supports_image(kind, format, Access::ReadWrite)
+            })
+        })
         .collect();
     list.set(formats.into_iter().map(to_c));
     Ok(())

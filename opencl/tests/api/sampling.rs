@@ -188,3 +188,43 @@ fn kernels_learn_sizes_and_pass_images_to_functions() {
     session.launch(kernel, 1, &[a, b, c, out]);
     assert_eq!(session.read::<i32>(out), [3, 2, 5, 3, 5, 3, 2, 0, 6]);
 }
+
+#[test]
+fn a_kernel_reads_back_its_own_writes_if_the_device_says_so() {
+    let session = Session::new();
+    let offered =
+        query!(clGetDeviceInfo(session.device, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)).unwrap().value::<u32>()
+            > 0;
+    let (flags, mut formats) = (CL_MEM_KERNEL_READ_AND_WRITE, 0);
+    ok!(clGetSupportedImageFormats(
+        session.context,
+        flags,
+        CL_MEM_OBJECT_IMAGE2D,
+        0,
+        null_mut(),
+        &mut formats
+    ));
+    assert_eq!(formats > 0, offered);
+
+    let program = session.program(
+        "#ifdef __opencl_c_read_write_images
+        kernel void k(read_write image2d_t image) {
+            int2 at = (int2)(get_global_id(0), 0);
+            write_imagei(image, at, read_imagei(image, at) + 1);
+            atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+            write_imagei(image, at, read_imagei(image, at) * 10);
+        }
+        #else
+        kernel void k(read_only image2d_t image) {}
+        #endif",
+    );
+    assert_eq!(build(program, "-cl-std=CL3.0"), CL_SUCCESS, "{}", session.log(program));
+    let image = image_from(
+        &session,
+        format(CL_R, CL_SIGNED_INT32),
+        description(CL_MEM_OBJECT_IMAGE2D, [2, 1, 1]),
+        &[1, 2],
+    );
+    session.launch(kernel_of(program), 2, &[image]);
+    assert_eq!(texels::<i32>(&session, image, [2, 1, 1]), if offered { [20, 30] } else { [1, 2] });
+}
