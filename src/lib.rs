@@ -35,7 +35,7 @@ pub use clport_ir as ir;
 pub use clport_spirv_emit as emit;
 pub use clport_vk_runtime::{
     Addressing, ChannelOrder, ChannelType, DeviceInfo, DeviceKind, Driver, Filter, ImageFormat, ImageKind,
-    ImageLimits, ImageShape, Pitched, Quirks, Sampler, clock_ns,
+    ImageLimits, ImageShape, Pitched, Quirks, Sampler, clock_ns, vendor_name,
 };
 pub use device::{Adapter, Device};
 pub use error::{ArgumentProblem, Error, RangeProblem, Result};

@@ -58,7 +58,7 @@ impl Device {
     }
 
     fn vendor(&self) -> Vendor<'_> {
-        PLATFORM.presented_vendor().unwrap_or_else(|| Vendor::of(self.limits()))
+        PLATFORM.presented_vendor().unwrap_or(Vendor { name: self.limits().vendor, id: None })
     }
 
     fn extensions(&self) -> Vec<&'static str> {

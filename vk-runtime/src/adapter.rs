@@ -295,7 +295,8 @@ fn image_limits(limits: &vk::PhysicalDeviceLimits, read_write: bool) -> ImageLim
     }
 }
 
-fn vendor_name(id: u32) -> &'static str {
+/// The vendor with this id, spelled as its own OpenCL driver spells it, which is what programs look for.
+pub fn vendor_name(id: u32) -> &'static str {
     match id {
         0x1002 => "Advanced Micro Devices, Inc.",
         0x10de => "NVIDIA Corporation",

@@ -28,7 +28,7 @@ mod recorder;
 mod stream;
 mod transfer;
 
-pub use adapter::{Adapter, DeviceInfo, DeviceKind, Driver, ImageLimits};
+pub use adapter::{Adapter, DeviceInfo, DeviceKind, Driver, ImageLimits, vendor_name};
 pub use batch::{Stamp, clock_ns};
 pub use buffer::{Buffer, Memory, Span};
 pub use copy::Location;
