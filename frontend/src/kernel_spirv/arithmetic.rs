@@ -87,6 +87,7 @@ impl Translator<'_> {
             Op::Select => format!("{} ? {} : {}", operand(0)?, operand(1)?, operand(2)?),
             Op::Any => format!("any({} != 0)", operand(0)?),
             Op::All => format!("all({} != 0)", operand(0)?),
+            Op::SizeOf => format!("sizeof *{}", operand(0)?),
             Op::Undef => self.zero(ty)?,
             Op::CopyObject | Op::ExpectKHR => operand(0)?,
             Op::CompositeConstruct | Op::SampledImage => self.composite(ty, inst.operands)?,

@@ -1,6 +1,6 @@
 //! Loads, stores, copies, and the parts of composites.
 
-use rspirv::spirv::{MemoryAccess, Op, Word};
+use rspirv::spirv::{Decoration, MemoryAccess, Op, Word};
 
 use super::binary::{self, Instruction};
 use super::{Translated, Translator};
@@ -40,7 +40,8 @@ impl Translator<'_> {
         let (space, pointee) = self.pointer(self.type_of(pointer)?)?;
         let ([mask], mut rest) = binary::take(access).unwrap_or(([0], access));
         let mask = MemoryAccess::from_bits_truncate(mask);
-        let volatile = if mask.contains(MemoryAccess::VOLATILE) { "volatile" } else { "" };
+        let decorated = self.decoration(pointer, Decoration::Volatile).is_some();
+        let volatile = if decorated || mask.contains(MemoryAccess::VOLATILE) { "volatile" } else { "" };
         let mut align = 0;
         if mask.contains(MemoryAccess::ALIGNED) {
             ([align], rest) = binary::take(rest)?;

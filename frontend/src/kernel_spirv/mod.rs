@@ -155,8 +155,13 @@ impl<'m> Translator<'m> {
                 self.text += "#pragma OPENCL FP_CONTRACT OFF\n";
                 return Ok(());
             }
-            Some(ExecutionMode::SubgroupSize) => {
-                return Err("a required sub-group size is not supported".to_owned());
+            Some(
+                mode @ (ExecutionMode::SubgroupSize
+                | ExecutionMode::SubgroupsPerWorkgroup
+                | ExecutionMode::Initializer
+                | ExecutionMode::Finalizer),
+            ) => {
+                return Err(format!("the execution mode {mode:?} is not supported"));
             }
             _ => return Ok(()),
         };

@@ -49,6 +49,16 @@ fn the_signature_comes_from_the_module_and_survives_storage() {
     assert_eq!(clean(&first.preprocessed.to_string(), "").module.kernels[0].signature, *signature);
 }
 
+/// Program binaries hold text like this, so it must compile in every release.
+#[test]
+fn stored_text_keeps_its_meaning() {
+    let stored = "#pragma clport preprocessed\n#pragma clport spirv\n#line 7 \"k.spv\"\n\
+        static local uint M_PI; global uint s2 = 1;\n\
+        static kernel __attribute__((clport_name(\"k.0\"))) void e1(read_only image2d_t v3) {\n\
+        global void *v4 = (global void *)v3; M_PI = s2 + get_image_width((read_only image2d_t)v4); }";
+    assert_eq!(clean(stored, "-Werror -Ds2=3").module.kernels[0].signature.name, "k.0");
+}
+
 #[test]
 fn specialization_constants_take_the_given_value() {
     assert_eq!(clport_frontend::specialization_constants(&valid()), Ok([(3, 4)].into()));
