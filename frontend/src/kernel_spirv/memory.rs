@@ -10,6 +10,13 @@ impl Translator<'_> {
     pub(super) fn memory_statement(&self, inst: &Instruction) -> Translated<Option<String>> {
         let id = inst.result;
         let code = match inst.op {
+            // Older producers give these variables another storage class than the private copy has.
+            Op::Load
+                if let [variable] = inst.first()?
+                    && self.decoration(variable, Decoration::BuiltIn).is_some() =>
+            {
+                format!("v{id} = s{variable};")
+            }
             Op::Load => {
                 let ([pointer], access) = inst.take()?;
                 format!("{} v{id} = *from;", self.accessed("from", pointer, access)?.0)

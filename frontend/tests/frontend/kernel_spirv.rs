@@ -6,6 +6,7 @@ use rspirv::spirv::{self, Decoration, StorageClass};
 use crate::{clean, compile};
 
 /// A kernel whose name is no identifier, which stores specialization constant 3 through its argument.
+/// Its built-in variable is in the storage class that older producers chose.
 fn module(addressing: spirv::AddressingModel) -> Vec<u32> {
     let mut b = Builder::new();
     b.memory_model(addressing, spirv::MemoryModel::OpenCL);
@@ -13,12 +14,16 @@ fn module(addressing: spirv::AddressingModel) -> Vec<u32> {
     let pointer = b.type_pointer(None, StorageClass::CrossWorkgroup, int);
     let value = b.spec_constant_bit32(int, 1111);
     b.decorate(value, Decoration::SpecId, [Operand::LiteralBit32(3)]);
+    let dimensions_pointer = b.type_pointer(None, StorageClass::UniformConstant, int);
+    let dimensions = b.variable(dimensions_pointer, None, StorageClass::UniformConstant, None);
+    b.decorate(dimensions, Decoration::BuiltIn, [Operand::BuiltIn(spirv::BuiltIn::WorkDim)]);
     let signature = b.type_function(void, [pointer]);
     let function = b.begin_function(void, None, spirv::FunctionControl::NONE, signature).unwrap();
     let out = b.function_parameter(pointer).unwrap();
     b.name(out, "global");
     b.begin_block(None).unwrap();
-    let element = b.ptr_access_chain(pointer, None, out, value, []).unwrap();
+    let index = b.load(int, None, dimensions, None, []).unwrap();
+    let element = b.ptr_access_chain(pointer, None, out, index, []).unwrap();
     let old = b.load(int, None, element, None, []).unwrap();
     let sum = b.i_add(int, None, old, value).unwrap();
     b.store(out, sum, None, []).unwrap();
