@@ -1,6 +1,7 @@
-//! Hides float operands from constant folding, by mixing them with a zero that comes from the host.
+//! Hides operands from constant folding, by mixing them with a zero that comes from the host.
 
-use clport_ir::{Binary, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, opt};
+use clport_ir::{Binary, Cast, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, Values, opt};
+use rustc_hash::FxHashSet;
 
 use crate::Parameter;
 use crate::inputs::{Input, Inputs};
@@ -47,6 +48,42 @@ pub fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
         let repeats = index == 1 && inst.op == Op::Binary(Binary::FSub) && inst.args[0] == inst.args[1];
         is_arithmetic && inst.float_rules != FloatRules::Fast && (is_zero || repeats)
     });
+}
+
+/// NVIDIA 580 gets the swap of a short's bytes wrong, however it is spelled. So wherever a shift
+/// by 8 may be half of one, its count is hidden.
+pub fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
+    let shift_behind = |mut value: Value, ops: &[Binary]| {
+        let masks_or_resizes = |inst: &&InstData| {
+            matches!(inst.op, Op::Binary(Binary::And) | Op::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt))
+        };
+        for _ in 0..4 {
+            value = function.producer(value).filter(masks_or_resizes).map_or(value, |inst| inst.args[0]);
+        }
+        ops.iter()
+            .any(|&op| function.as_binary_with_constant(op, value).is_some_and(|(_, count)| count == 8))
+            .then_some(value)
+    };
+    let mut halves = FxHashSet::default();
+    for inst in function
+        .instructions()
+        .filter(|inst| matches!(inst.op, Op::Binary(Binary::Or | Binary::Xor | Binary::Add)))
+    {
+        for (left, right) in [(inst.args[0], inst.args[1]), (inst.args[1], inst.args[0])] {
+            let may_swap = function.type_of(left) == Type::I16
+                || shift_behind(right, &[Binary::LShr, Binary::AShr]).is_some();
+            halves.extend(shift_behind(left, &[Binary::Shl]).filter(|_| may_swap));
+        }
+    }
+    if !halves.is_empty() {
+        opt::rewrite(function, |b, inst| {
+            inst.results().any(|result| halves.contains(&result)).then(|| {
+                let zero = inputs.host(b, Parameter::Zero, Type::I32);
+                let count = b.binary(Binary::Add, zero, inst.args[1]);
+                Values::from_slice(&[b.binary(Binary::Shl, inst.args[0], count)])
+            })
+        });
+    }
 }
 
 fn hide_where(

@@ -92,6 +92,9 @@ impl<'a> Variant<'a> {
         if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {
             opaque::hide_false_identities(&mut function, &mut inputs);
         }
+        if matches!(context.target.driver, Driver::Nvidia | Driver::Other) {
+            opaque::hide_byte_swaps(&mut function, &mut inputs);
+        }
         legalize(&mut function, context.target);
         Ok(Self { context, function, inputs, memory })
     }

@@ -28,3 +28,15 @@ TEST(narrow_rotations)
     CHECK(rotate(UL(0x0123456789abcdef), 32ul), 0x89abcdef01234567);
     CHECK(rotate(UL(0x0123456789abcdef), 44ul), 0xbcdef0123456789a);
 }
+
+// The same from an address that all work-items share, which NVIDIA computes in other registers.
+constant uchar table[32] = { [4] = 0xd2, 0xf9 };
+
+TEST(from_a_shared_address)
+{
+    constant ushort *word = (constant ushort *)table + get_work_dim() * 2;
+    global ushort *out = (global ushort *)MINE;
+    out[0] = *word << 8 | *word >> 8;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    CHECK(out[I(0)], 0xd2f9);
+}
