@@ -33,8 +33,7 @@ pub use preprocess::{IncludedFile, Preprocessed};
 
 use context::Context;
 
-/// The stack that a thread needs to compile any input.
-pub const STACK_BYTES: usize = 256 << 20;
+pub use clport_ir::STACK_BYTES;
 
 /// A translation unit.
 #[derive(Clone, Copy, Debug)]

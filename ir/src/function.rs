@@ -2,7 +2,7 @@
 //!
 //! Handles stay valid when code moves: a block lists its instructions, and one that no block lists is gone.
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -299,6 +299,22 @@ impl Function {
 
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
+    }
+
+    /// Drops the blocks that are not in `order`, which starts with the entry, and numbers the rest by it.
+    pub fn keep_blocks(&mut self, order: &[Block]) {
+        let mut old = std::mem::take(&mut self.blocks);
+        let mut numbers = SecondaryMap::<Block, Option<Block>>::new();
+        for &block in order {
+            let number = *numbers[block].insert(self.blocks.push(std::mem::take(&mut old[block])));
+            self.blocks[number]
+                .params
+                .iter()
+                .for_each(|&param| self.values[param].1 = Definition::Parameter(number));
+        }
+        for edge in self.blocks.values_mut().flat_map(|block| &mut block.exit.edges) {
+            edge.target = numbers[edge.target].expect("no edge leads to a block that is dropped");
+        }
     }
 
     pub fn add_block_param(&mut self, block: Block, ty: Type) -> Value {

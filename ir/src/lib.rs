@@ -52,3 +52,6 @@ pub use signature::*;
 pub use target::*;
 pub use types::*;
 pub use verify::verify;
+
+/// The stack that a thread needs to compile any input.
+pub const STACK_BYTES: usize = 256 << 20;

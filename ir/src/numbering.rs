@@ -1,5 +1,6 @@
 //! Remembers the pure operations built so far, so that each is computed once.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -7,21 +8,33 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Cfg;
 use crate::{Block, FloatRules, Op, Type, Value};
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 pub struct Key {
     op: Op,
-    args: [Option<Value>; 3],
+    args: [u32; 3],
     ty: Type,
     float_rules: FloatRules,
 }
 
 impl Key {
     pub fn new(op: Op, args: &[Value], ty: Type, float_rules: FloatRules) -> Self {
-        let mut args = [0, 1, 2].map(|index| args.get(index).copied());
+        let mut args = [0, 1, 2].map(|index| args.get(index).map_or(u32::MAX, |arg| arg.as_u32()));
         if matches!(op, Op::Binary(op) if op.is_commutative()) {
             args[..2].sort_unstable();
         }
         Self { op, args, ty, float_rules: if ty.is_float() { float_rules } else { FloatRules::Strict } }
+    }
+}
+
+/// Few operations share their arguments, so those alone spread the keys well, and cheaply.
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self.args {
+            [u32::MAX, ..] => self.op.hash(state),
+            [first, second, third] => {
+                state.write_u64(u64::from(first) << 32 | u64::from(second ^ third.rotate_left(16)))
+            }
+        }
     }
 }
 
@@ -33,6 +46,10 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    pub fn reserve(&mut self, operations: usize) {
+        self.known.reserve(operations);
+    }
+
     pub fn find(&self, key: &Key, current: Block) -> Option<Value> {
         let &(value, home) = self.known.get(key)?;
         let dominates = |(cfg, block): &(Rc<Cfg>, Block)| cfg.dominates(home, *block);

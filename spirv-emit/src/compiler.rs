@@ -1,9 +1,10 @@
 //! A program bound to a device, from which kernel variants are made.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use clport_ir::opt::Optimizer;
-use clport_ir::{Error, Function, Module, Target};
+use clport_ir::{Error, Function, Module, STACK_BYTES, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::data::PlacedData;
@@ -58,9 +59,10 @@ impl Compiler {
         let mut writer = ModuleWriter::new(&self.optimizer);
         let mut reflection =
             Reflection { version: Reflection::VERSION, kernels: Vec::new(), data: self.data().clone() };
-        for (index, kernel) in kernels.iter().enumerate() {
+        let facts = LaunchFacts::default();
+        for (variant, kernel) in self.all_variants(&facts).into_iter().zip(kernels) {
             let fixed_size = kernel.signature.required_group_size.filter(|_| all_fixed);
-            let layout = writer.kernel(&mut self.variant(index, &LaunchFacts::default())?, fixed_size)?;
+            let layout = writer.kernel(&mut variant?, fixed_size)?;
             reflection.kernels.push(ReflectedKernel { signature: kernel.signature.clone(), layout });
         }
         Ok(writer.finish(&reflection.to_strings()))
@@ -69,6 +71,26 @@ impl Compiler {
     /// The optimized IR of every kernel.
     pub fn ir_text(&self) -> Result<String, Error> {
         (0..self.kernels.len()).map(|kernel| Ok(format!("{}\n", self.optimized(kernel)?))).collect()
+    }
+
+    /// Each kernel's variant, made on as many threads as there are cores and kernels.
+    fn all_variants<'a>(&'a self, facts: &'a LaunchFacts) -> Vec<Result<Variant<'a>, Error>> {
+        let variants: Vec<_> = self.kernels.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let untaken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for kernel in untaken.take_while(|&kernel| kernel < variants.len()) {
+                variants[kernel].get_or_init(|| self.variant(kernel, facts));
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(variants.len()) {
+                // If a thread cannot start, the others do its share.
+                let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            }
+            work();
+        });
+        variants.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 
     fn optimized(&self, kernel: usize) -> Result<&Function, Error> {

@@ -1,8 +1,8 @@
 //! Replaces work-item queries and by-value arguments with what the launch facts say, or else with inputs.
 
 use clport_ir::{
-    Binary, Builder, Compare, Editor, Exit, Function, ImageOp, InstData, Object, Op, Type, Value, Values,
-    WorkItem, opt,
+    ArgumentKind, Binary, Builder, Compare, Editor, Exit, Function, ImageOp, InstData, Object, Op, Type,
+    Value, Values, WorkItem, opt,
 };
 use rspirv::spirv::BuiltIn;
 
@@ -23,11 +23,17 @@ pub fn specialize(function: &mut Function, context: &Context, inputs: &mut Input
     opt::rewrite(function, |b, inst| launch.substitute(b, inst));
     opt::scalarize(function, context.program);
     // Unrolling may have given more of a struct argument constant offsets.
-    let substituted = opt::rewrite(function, |b, inst| launch.substitute(b, inst));
+    let has_struct = context
+        .signature
+        .arguments
+        .iter()
+        .any(|argument| matches!(argument.kind, ArgumentKind::Aggregate { .. }));
+    let substituted = has_struct && opt::rewrite(function, |b, inst| launch.substitute(b, inst));
     if hidden {
         opaque::reveal_variables(function, inputs);
+        opt::remove_dead_code(function);
     }
-    if hidden || substituted {
+    if substituted {
         opt::simplify(function, context.program);
     }
 }

@@ -4,9 +4,14 @@
 
 use super::rewrite;
 use crate::analysis::use_counts;
-use crate::{Binary, FloatRules, Function, Op, Unary, Value, Values};
+use crate::{Binary, FloatRules, Function, InstData, Op, Unary, Value, Values};
 
 pub fn contract(function: &mut Function) {
+    let may_fuse =
+        |inst: &InstData| inst.op == Op::Binary(Binary::FMul) && inst.float_rules != FloatRules::Strict;
+    if !function.instructions().any(may_fuse) {
+        return;
+    }
     let uses = use_counts(function);
     // The factors of a product that can fuse, and whether it is negated.
     let factors = |function: &Function, mut value: Value| {

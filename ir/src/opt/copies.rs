@@ -66,9 +66,6 @@ pub fn forward_constant_copies(function: &mut Function) {
 }
 
 pub fn expand_copies(function: &mut Function) {
-    if !function.instructions().any(|inst| matches!(inst.op, Op::Copy { .. } | Op::Zero { .. })) {
-        return;
-    }
     rewrite(function, |b, inst| {
         let (bytes, transfer) = match inst.op {
             Op::Copy { bytes, to, from } => {

@@ -42,7 +42,7 @@ pub fn simplify(function: &mut Function, program: &Module) {
         rewrite(function, |b, inst| fold_table_load(b, inst, program));
         let mut again = tidy::tidy(function);
         remove_dead_code(function);
-        while !program.unoptimized && selects::form_selects(function) {
+        if !program.unoptimized && selects::form_selects(function) {
             tidy::tidy(function);
             again = true;
         }

@@ -7,7 +7,8 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use super::copies::{expand_copies, forward_constant_copies};
 use super::inline::Body;
 use super::{
-    build_ssa, check, contract, entry::entry_function, make_reducible, rewrite, scalarize, simplify,
+    build_ssa, check, contract, entry::entry_function, make_reducible, remove_dead_code, rewrite, scalarize,
+    simplify,
 };
 use crate::{
     Argument, ArgumentKind, Error, Function, FunctionId, Inlining, Kernel, Module, Object, Op, Target, Type,
@@ -68,8 +69,11 @@ impl Optimizer {
     }
 
     fn optimize(&self, function: &mut Function) {
-        forward_constant_copies(function);
-        expand_copies(function);
+        if function.instructions().any(|inst| matches!(inst.op, Op::Copy { .. } | Op::Zero { .. })) {
+            simplify(function, &self.program);
+            forward_constant_copies(function);
+            expand_copies(function);
+        }
         scalarize(function, &self.program);
     }
 
@@ -80,13 +84,16 @@ impl Optimizer {
             matches!(load.and_then(|load| function.as_fixed_address(load.args[0])),
                 Some((Object::Argument(index), _)) if arguments[usize::from(index)].kind == ArgumentKind::Sampler)
         };
-        rewrite(function, |b, inst| {
-            let is_settled = inst.op == Op::IsConstant && !is_sampler_argument(b.function(), inst.args[0]);
-            is_settled.then(|| Values::from_slice(&[b.constant(Type::Bool, 0)]))
-        });
-        simplify(function, &self.program);
+        if function.instructions().any(|inst| inst.op == Op::IsConstant) {
+            rewrite(function, |b, inst| {
+                let is_settled =
+                    inst.op == Op::IsConstant && !is_sampler_argument(b.function(), inst.args[0]);
+                is_settled.then(|| Values::from_slice(&[b.constant(Type::Bool, 0)]))
+            });
+            simplify(function, &self.program);
+        }
         contract(function);
-        simplify(function, &self.program);
+        remove_dead_code(function);
     }
 
     /// Also answers the questions about the device, first, so that calls in dead branches cost nothing.
@@ -111,7 +118,7 @@ impl Optimizer {
             }
             _ => None,
         });
-        outcome.map(|()| simplify(function, &self.program))
+        outcome
     }
 
     fn inline_lone_applications(&self, function: &mut Function) -> Result<(), Error> {

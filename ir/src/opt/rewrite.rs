@@ -21,7 +21,9 @@ pub fn rewrite(
 ) -> bool {
     let cfg = Rc::new(Cfg::new(function));
     let mut arrivals = SecondaryMap::<Block, Arrivals>::new();
+    let size = function.size();
     let mut b = Builder::at(function, Function::ENTRY);
+    b.numbering.reserve(size);
     let mut changed = false;
     for block in b.function().blocks.keys().filter(|&block| !cfg.is_reachable(block)) {
         b.function_mut().blocks[block] = Default::default();

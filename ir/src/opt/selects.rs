@@ -32,7 +32,20 @@ pub fn form_selects(function: &mut Function) -> bool {
         }
         let args =
             if_true.args.iter().zip(&if_false.args).map(|(&x, &y)| b.select(condition, x, y)).collect();
-        b.end(Exit::jump(Edge { target: if_true.target, args }));
+        let merge = if_true.target;
+        b.end(Exit::jump(Edge { target: merge, args }));
+        // Taking the merge block in at once lets the branch around this one go in the same sweep.
+        if cfg.incoming(merge).len() == 2 && cfg.dominator(merge) == Some(block) && !cfg.is_cycle_entry(merge)
+        {
+            let mut rest = std::mem::take(&mut function.blocks[merge]);
+            let data = &mut function.blocks[block];
+            data.insts.append(&mut rest.insts);
+            let jump = std::mem::replace(&mut data.exit, rest.exit);
+            rest.params
+                .into_iter()
+                .zip(&jump.edges[0].args)
+                .for_each(|(param, &arg)| function.replace(param, arg));
+        }
         changed = true;
     }
     changed

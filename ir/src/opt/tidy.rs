@@ -3,6 +3,8 @@
 //! Jumps are never threaded through an empty block. That could merge two nested loops into one, or
 //! move a barrier under another condition, and it would lose the nesting that the source had.
 
+use cranelift_entity::SecondaryMap;
+
 use crate::analysis::Cfg;
 use crate::{Block, Definition, ExitKind, Function, Value};
 
@@ -17,9 +19,13 @@ pub fn tidy(function: &mut Function) -> bool {
         changed = true;
     }
     retain_params(function, |function, param| matches!(function.definition(param), Definition::Parameter(_)));
-    for &block in cfg.order() {
-        absorb_successors(function, &cfg, block);
-    }
+    let mut absorbed = SecondaryMap::new();
+    let mut kept = cfg.order().to_vec();
+    kept.retain(|&block| {
+        absorb_successors(function, &cfg, block, &mut absorbed);
+        !absorbed[block]
+    });
+    function.keep_blocks(&kept);
     function.resolve_aliases();
     changed
 }
@@ -62,14 +68,20 @@ pub(super) fn retain_params(function: &mut Function, keep: impl Fn(&Function, Va
     }
 }
 
-fn absorb_successors(function: &mut Function, cfg: &Cfg, block: Block) {
+fn absorb_successors(
+    function: &mut Function,
+    cfg: &Cfg,
+    block: Block,
+    absorbed: &mut SecondaryMap<Block, bool>,
+) {
     while function.blocks[block].exit.kind == ExitKind::Jump {
         let next = function.blocks[block].exit.edges[0].target;
         if cfg.incoming(next).len() != 1 {
             return;
         }
-        let mut absorbed = std::mem::take(&mut function.blocks[next]);
-        function.blocks[block].insts.append(&mut absorbed.insts);
-        function.blocks[block].exit = absorbed.exit;
+        absorbed[next] = true;
+        let mut rest = std::mem::take(&mut function.blocks[next]);
+        function.blocks[block].insts.append(&mut rest.insts);
+        function.blocks[block].exit = rest.exit;
     }
 }
