@@ -10,6 +10,9 @@ const SPIN: &str = "kernel void spin(global uint *out, uint turns) {
     out[get_global_id(0)] = x;
 }";
 
+/// Past the cap however far the compiler unrolls the loop.
+const LONG: u32 = 5_000_000;
+
 fn spun(turns: u32) -> u32 {
     (0..turns).fold(1u32, |x, _| x.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
 }
@@ -23,9 +26,9 @@ fn a_long_loop_is_right_or_fails_with_all_that_follows_from_it() {
         spin.launch(64, &args![&out, 1000u32]).unwrap();
         assert_eq!(out.to_vec().unwrap()[5], spun(1000));
 
-        let long = spin.launch(64, &args![&out, 200_000u32]).unwrap();
+        let long = spin.launch(64, &args![&out, LONG]).unwrap();
         if !device.info().quirks.contains(Quirks::LOOP_CAP) {
-            assert_eq!(out.to_vec().unwrap()[5], spun(200_000));
+            assert_eq!(out.to_vec().unwrap()[5], spun(LONG));
             continue;
         }
         let cap = Error::LoopCap { kernel: "spin".into() };
