@@ -169,7 +169,7 @@ pub struct SlotData {
 pub enum Inlining {
     #[default]
     Unspecified,
-    /// Stay a function if that is possible (it takes no pointers and has no effects) and it is called more than once.
+    /// For a library routine: stay a function if that is possible (it takes no pointers and has no effects) and it is called more than once.
     Avoid,
 }
 

@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Error, FunctionId, GlobalId, Kernel, Linkage, Location, Module, Object, Op};
 
+/// The optimizer follows calls by recursion.
+const DEEPEST_CALLS: u32 = 4096;
+
 /// Links one or more modules.
 ///
 /// In the result, everything that a kernel can reach is defined and no kernel can recurse.
@@ -121,6 +124,7 @@ fn check_reachable(program: &Module, errors: &mut Vec<String>) {
     }
     let mut visits = SecondaryMap::<FunctionId, Visit>::new();
     let mut used_globals = Vec::new();
+    let mut heights = SecondaryMap::<FunctionId, u32>::new();
     for kernel in &program.kernels {
         if visits[kernel.function] == Visit::Done {
             continue;
@@ -129,6 +133,18 @@ fn check_reachable(program: &Module, errors: &mut Vec<String>) {
         let mut stack = vec![(kernel.function, program.functions[kernel.function].instructions())];
         while let Some((caller, rest)) = stack.last_mut() {
             let Some(inst) = rest.next() else {
+                let function = &program.functions[*caller];
+                let callees = function
+                    .instructions()
+                    .filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None });
+                heights[*caller] = 1 + callees.map(|id| heights[id]).max().unwrap_or(0);
+                if heights[*caller] == DEEPEST_CALLS + 1 {
+                    let place = program.place(function.location);
+                    errors.push(format!(
+                        "{place}: error: calls nest more than {DEEPEST_CALLS} deep from `{}`",
+                        function.name
+                    ));
+                }
                 visits[*caller] = Visit::Done;
                 stack.pop();
                 continue;

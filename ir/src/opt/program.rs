@@ -158,7 +158,9 @@ fn stays_a_function(body: &Body) -> bool {
         Op::Address(_) | Op::WorkItem(..) => false,
         op => op.is_pure() || matches!(op, Op::Apply(_)),
     };
+    // The programmer's own functions are inlined even so: drivers would, and workarounds for their faults see only the kernel.
     function.inlining == Inlining::Avoid
+        && function.location.line == 0
         && body.size >= SMALLEST_KEPT_FUNCTION
         && !function.returns.is_empty()
         && !function.params.iter().chain(&function.returns).any(|&ty| ty == Type::Ptr)

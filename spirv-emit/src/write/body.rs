@@ -14,6 +14,10 @@ use crate::structure::{Condition, Node, depth, structure};
 
 /// Lavapipe silently ignores what lies past 80 levels, some of which are its own.
 const DEEPEST_NESTING: u32 = 72;
+/// Nesting the blocks takes stack for each.
+const MOST_BLOCKS: usize = 100_000;
+/// SPIR-V's own limit.
+const MOST_CASES: usize = 16_383;
 
 pub type Words = SmallVec<[Word; 4]>;
 
@@ -49,13 +53,18 @@ pub fn write<'a>(
     function: &Function,
 ) -> Result<Word, Error> {
     let cfg = Cfg::new(function);
+    let past_limit =
+        |fault| Err(Error::Limit(format!("error: `{}` {fault}, once its calls are inlined", function.name)));
+    if cfg.order().len() > MOST_BLOCKS {
+        return past_limit(format!("has more than {MOST_BLOCKS} basic blocks"));
+    }
+    if function.blocks.values().any(|block| block.exit.edges.len() > MOST_CASES + 1) {
+        return past_limit(format!("has a switch of more than {MOST_CASES} cases"));
+    }
     let loops = Loops::new(&cfg);
     let structure = structure(function, &cfg, &loops);
     if depth(&structure.body) > DEEPEST_NESTING {
-        return Err(Error::Limit(format!(
-            "error: `{}` nests loops and conditions more than {DEEPEST_NESTING} deep",
-            function.name
-        )));
+        return past_limit(format!("nests loops and conditions more than {DEEPEST_NESTING} deep"));
     }
     let mut writer = BodyWriter {
         out,

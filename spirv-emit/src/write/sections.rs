@@ -27,7 +27,9 @@ impl Stream {
     }
 
     pub fn add_parts(&mut self, op: Op, first: &[Word], rest: &[Word]) {
-        self.0.push(((first.len() + rest.len() + 1) as Word) << 16 | op as Word);
+        let length =
+            u16::try_from(first.len() + rest.len() + 1).expect("an instruction has at most 65,535 words");
+        self.0.push(Word::from(length) << 16 | op as Word);
         self.0.extend_from_slice(first);
         self.0.extend_from_slice(rest);
     }
