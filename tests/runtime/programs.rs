@@ -70,6 +70,17 @@ fn an_exported_module_launches_by_its_reflection() {
 }
 
 #[test]
+fn a_module_of_version_1_still_launches() {
+    let (device, words) = (device(), bytemuck::pod_collect_to_vec(include_bytes!("module-1.spv")));
+    // SAFETY: the module is clport's own, and its kernel stays inside its buffer.
+    let kernel = unsafe { Program::from_exported(&device, &words) }.unwrap().kernel("spread").unwrap();
+    let out = device.buffer::<i32>(4).unwrap();
+    let arguments = clport::args![&out, clport::Arg::value(&[1, 2, 3, 4]), clport::Arg::local::<i32>(4), 2];
+    kernel.launch(clport::NdRange::new(4).local(4), &arguments).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [408, 206, 44, 22]);
+}
+
+#[test]
 fn failures_name_their_cause() {
     let device = device();
     let log =
