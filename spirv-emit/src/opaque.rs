@@ -86,6 +86,23 @@ pub fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
     }
 }
 
+/// NVIDIA 580 drops a round trip through `half`, so it must not see where a narrowed value goes.
+pub fn hide_narrowed_halves(function: &mut Function, inputs: &mut Inputs) {
+    let narrows = |function: &Function, inst: &InstData| {
+        inst.op == Op::Cast(Cast::FloatResize)
+            && function.type_of(inst.result()) == Type::F16
+            && inst.float_rules != FloatRules::Fast
+    };
+    if function.instructions().any(|inst| narrows(function, inst)) {
+        opt::rewrite(function, |b, inst| {
+            narrows(b.function(), inst).then(|| {
+                let half = b.cast(Cast::FloatResize, inst.args[0], Type::F16);
+                Values::from_slice(&[hide(b, inputs, half)])
+            })
+        });
+    }
+}
+
 fn hide_where(
     function: &mut Function,
     inputs: &mut Inputs,

@@ -94,6 +94,7 @@ impl<'a> Variant<'a> {
         }
         if matches!(context.target.driver, Driver::Nvidia | Driver::Other) {
             opaque::hide_byte_swaps(&mut function, &mut inputs);
+            opaque::hide_narrowed_halves(&mut function, &mut inputs);
         }
         legalize(&mut function, context.target);
         Ok(Self { context, function, inputs, memory })

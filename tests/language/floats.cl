@@ -22,6 +22,15 @@ TEST(conversions)
     CHECK_DOUBLE((double)(float)D(0.1), 0.1f);
 }
 
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+TEST(a_round_trip_through_half_rounds)
+{
+    CHECK_FLOAT((float)(half)F(0x1.001p-1f), 0.5f);
+    CHECK_DOUBLE((double)(half)F(0x1.003p-1f), 0x1.004p-1);
+}
+#endif
+
 TEST(nan_comparisons)
 {
     float nan = F(NAN), one = F(1.0f);
