@@ -9,21 +9,31 @@ F fdim(F x, F y) {
     return x <= y ? (F)0 : difference;
 }
 
+S __rank(F x) { return as_S(x) < 0 ? (S)(T_SIGN - as_U(x)) : as_S(x); }
+
+// a < b for numbers, telling denormals apart even where arithmetic flushes them. Doubles keep theirs.
+bool __precedes(F a, F b) { return T_BITS == 64 ? a < b : __rank(a) < __rank(b); }
+
+bool __is_smaller(F a, F b) {
+    if (T_BITS == 64) return fabs(a) < fabs(b);
+    return isordered(a, b) & ((as_U(a) & ~T_SIGN) < (as_U(b) & ~T_SIGN));
+}
+
 F maxmag(F x, F y) {
     F tie = fmax(x, y);
-    return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : tie;
+    return __is_smaller(y, x) ? x : __is_smaller(x, y) ? y : tie;
 }
 
 F minmag(F x, F y) {
     F tie = fmin(x, y);
-    return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : tie;
+    return __is_smaller(x, y) ? x : __is_smaller(y, x) ? y : tie;
 }
 
 F nextafter(F x, F toward) {
-    F next = __step_away(x, (x < toward) != (as_S(x) < 0) ? 1 : -1);
-    next = x == 0 ? copysign(as_F((U)1), toward) : next;
-    next = (x < toward) | (x > toward) ? next : toward;
-    return x != x ? x : next;
+    int up = __precedes(x, toward), down = __precedes(toward, x);
+    F next = __step_away(x, up != (as_S(x) < 0) ? 1 : -1);
+    next = (as_U(x) & ~T_SIGN) == 0 ? copysign(as_F((U)1), toward) : next;
+    return isunordered(x, toward) ? T_NAN : up | down ? next : toward;
 }
 
 double trunc(double x) { return ROUNDS_DOUBLE ? __trunc(x) : copysign(floor(fabs(x)), x); }

@@ -76,6 +76,16 @@ fn between_vectors() {
 }
 
 #[test]
+fn there_and_back() {
+    for (wide, narrow) in [(Float, Half), (Double, Float)] {
+        let model =
+            move |[a, _, _]: [u64; 3]| Some(to_float(narrow, wide, "", to_float(wide, narrow, "", a)));
+        run(wide, 1, &[check(format!("convert_{wide}(convert_{narrow}(a))"), wide, model)]);
+        run(wide, 1, &[check(format!("({wide})({narrow})a"), wide, model)]);
+    }
+}
+
+#[test]
 fn through_halves_in_memory() {
     for (from, width, aligned) in
         [(Float, 1, ""), (Double, 1, ""), (Float, 3, "a"), (Double, 3, ""), (Float, 8, "")]

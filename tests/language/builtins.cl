@@ -80,6 +80,15 @@ TEST(results_that_users_expect_exactly)
     CHECK_FLOAT(sinpi(F(-2.5f)), -1);
 }
 
+TEST(denormals_are_told_apart_on_any_device)
+{
+    float small = as_float(I(3)), large = as_float(I(0x80000005));
+    CHECK(as_uint(maxmag(small, large)), 0x80000005);
+    CHECK(as_uint(minmag(large, small)), 3);
+    CHECK(as_uint(nextafter(small, large)), 2);
+    CHECK(as_uint(nextafter(large, -INFINITY)), 0x80000006);
+}
+
 TEST(across_lanes)
 {
     short4 v = (short4)(I(10), 11, -12, 13);
