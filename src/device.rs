@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use crate::cache::Cache;
 use crate::queue::{Order, Watcher};
 use crate::{
-    Access, Buffer, DeviceInfo, Error, Image, ImageFormat, ImageKind, ImageShape, Program, Queue,
+    Access, BadAccess, Buffer, DeviceInfo, Error, Image, ImageFormat, ImageKind, ImageShape, Program, Queue,
     QueueOptions, Result, Settings, Source, target, threads,
 };
 
@@ -71,6 +71,7 @@ impl Adapter {
             target: OnceLock::new(),
             own_queue: Order::new(&watcher, QueueOptions::default()),
             watcher,
+            bad_accesses: Mutex::default(),
             printf: Mutex::new(Arc::new(print_to_stdout)),
         }));
         let target = target::probed(&device)?;
@@ -120,6 +121,7 @@ struct Shared {
     own_queue: Arc<Order>,
     watcher: Arc<Watcher>,
     printf: Mutex<PrintfSink>,
+    bad_accesses: Mutex<Vec<BadAccess>>,
 }
 
 impl Device {
@@ -185,6 +187,21 @@ impl Device {
     /// Sends the text of each launch's `printf` calls to `sink` and not to standard output.
     pub fn on_printf(&self, sink: impl Fn(&[u8]) + Send + Sync + 'static) {
         *self.0.printf.lock() = Arc::new(sink);
+    }
+
+    /// What [`Settings::check`] has found so far: the first launch's report for each kernel and place.
+    pub fn bad_accesses(&self) -> Vec<BadAccess> {
+        self.0.bad_accesses.lock().clone()
+    }
+
+    pub(crate) fn report(&self, found: BadAccess) {
+        let mut known = self.0.bad_accesses.lock();
+        let site = |access: &BadAccess| (access.kernel.clone(), access.place.clone(), access.writes);
+        if !known.iter().any(|earlier| site(earlier) == site(&found)) {
+            // A closed standard error must not end the program.
+            let _ = writeln!(std::io::stderr(), "{found}");
+            known.push(found);
+        }
     }
 
     pub(crate) fn is_probed(&self) -> bool {

@@ -33,6 +33,7 @@ mod threads;
 pub use clport_frontend::BuildOptions;
 pub use clport_ir as ir;
 pub use clport_spirv_emit as emit;
+pub use clport_spirv_emit::BadAccess;
 pub use clport_vk_runtime::{
     Addressing, ChannelOrder, ChannelType, DeviceInfo, DeviceKind, Driver, Filter, ImageFormat, ImageKind,
     ImageLimits, ImageShape, Pitched, Quirks, Sampler, clock_ns, vendor_name,

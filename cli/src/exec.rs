@@ -10,6 +10,9 @@ use clap::Args;
 
 #[derive(Args)]
 pub struct Options {
+    /// Report and skip every access to memory that is out of bounds
+    #[arg(long)]
+    check: bool,
     /// End with a table of build, transfer and kernel times
     #[arg(long)]
     profile: bool,
@@ -30,6 +33,9 @@ pub fn exec(options: &Options) -> Result<()> {
     // ocl-icd takes the first variable as the one library to load. Khronos's loader takes the second, and
     // finds no other platforms in the first, which is no folder.
     command.env("OCL_ICD_VENDORS", &library).env("OCL_ICD_FILENAMES", &library);
+    if options.check {
+        command.env("CLPORT_CHECK", "1");
+    }
     if options.profile {
         command.env("CLPORT_PROFILE", "1");
     }

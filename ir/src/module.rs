@@ -13,6 +13,8 @@ pub struct Module {
     pub files: Vec<String>,
     /// From `-cl-opt-disable`: loops, private memory and accesses stay as they were written.
     pub unoptimized: bool,
+    /// Accesses will be checked against their objects' bounds, so none that is outside may be optimized away.
+    pub checked: bool,
 }
 
 impl Module {

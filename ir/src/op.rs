@@ -244,6 +244,8 @@ pub enum Object {
     Argument(u16),
     /// The global buffer that [`crate::printf`] fills.
     PrintfBuffer,
+    /// The global buffer in which checked mode reports.
+    StatusBuffer,
     /// A word of local memory for the optimizer's own use.
     LocalScratch,
 }

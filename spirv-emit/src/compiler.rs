@@ -10,13 +10,17 @@ use serde::{Deserialize, Serialize};
 use crate::data::PlacedData;
 use crate::variant::{Context, Variant};
 use crate::write::ModuleWriter;
-use crate::{KernelLayout, KernelSummary, LaunchFacts, ProgramData, ReflectedKernel, Reflection};
+use crate::{
+    CheckedAccess, KernelLayout, KernelSummary, LaunchFacts, ProgramData, ReflectedKernel, Reflection,
+};
 
 /// A module with one entry point, and how to launch it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CompiledKernel {
     pub words: Vec<u32>,
     pub layout: KernelLayout,
+    /// Empty unless the program is checked.
+    pub checks: Vec<CheckedAccess>,
 }
 
 /// Cheap to make: each kernel is optimized when it is first needed. Kernels are numbered as in the program.
@@ -48,7 +52,7 @@ impl Compiler {
         let mut variant = self.variant(kernel, facts)?;
         let group_size = variant.context.group_size();
         let layout = writer.kernel(&mut variant, group_size)?;
-        Ok(CompiledKernel { words: writer.finish(&[]), layout })
+        Ok(CompiledKernel { words: writer.finish(&[]), layout, checks: variant.checks })
     }
 
     /// One module with every kernel, for any launch, that carries its [`Reflection`].

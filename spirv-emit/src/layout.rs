@@ -77,7 +77,7 @@ pub enum Resource {
     Parameters,
     /// A buffer in the format of [`clport_ir::printf`].
     Printf,
-    /// A buffer of one 32-bit word, zero before the launch. See [`STATUS_LOOP_CAP`].
+    /// A buffer of one 32-bit word, zero before the launch. See [`STATUS_LOOP_CAP`] and [`crate::status_words`].
     Status,
     /// A sampler with these OpenCL sampler bits, whose border suits integer or float images.
     Sampler { bits: u32, integer: bool },

@@ -9,6 +9,7 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod compiler;
 mod data;
 mod facts;
@@ -25,6 +26,7 @@ mod summary;
 mod variant;
 mod write;
 
+pub use check::{BadAccess, CheckedAccess, bad_accesses, status_words};
 pub use compiler::{CompiledKernel, Compiler};
 pub use facts::*;
 pub use layout::*;

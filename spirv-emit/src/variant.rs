@@ -4,6 +4,7 @@ use clport_ir::{
     ArgumentKind, Driver, Error, Function, KernelSignature, Location, Module, Object, Space, Target, opt,
 };
 
+use crate::check::{CheckedAccess, check_accesses};
 use crate::data::PlacedData;
 use crate::inputs::Inputs;
 use crate::memory::{self, Memory};
@@ -77,11 +78,17 @@ pub struct Variant<'a> {
     pub function: Function,
     pub inputs: Inputs,
     pub memory: Memory,
+    pub checks: Vec<CheckedAccess>,
 }
 
 impl<'a> Variant<'a> {
     pub fn new(mut function: Function, context: Context<'a>) -> Result<Self, Error> {
         let mut inputs = Inputs::default();
+        let checks = if context.program.checked {
+            check_accesses(&mut function, &context, &mut inputs)
+        } else {
+            Vec::new()
+        };
         specialize(&mut function, &context, &mut inputs);
         if opt::keep_lock_step(&mut function, &context, context.target.sub_group_width) {
             opt::simplify(&mut function, context.program);
@@ -97,6 +104,6 @@ impl<'a> Variant<'a> {
             opaque::hide_narrowed_halves(&mut function, &mut inputs);
         }
         legalize(&mut function, context.target);
-        Ok(Self { context, function, inputs, memory })
+        Ok(Self { context, function, inputs, memory, checks })
     }
 }

@@ -1,12 +1,12 @@
-//! What a kernel tells the host besides its results: `printf` records, and that the driver cut a loop short.
+//! What a kernel tells the host besides its results: `printf` records, bad accesses, and that the driver cut a loop short.
 //!
-//! A launch that may do either is waited for as it is issued. Its fate is then known before any command can depend on
+//! A launch that may tell any is waited for as it is issued. Its fate is then known before any command can depend on
 //! it, and its text comes out in order.
 
 use std::sync::Arc;
 
 use clport_ir::printf::{HEADER_BYTES, records};
-use clport_spirv_emit::STATUS_LOOP_CAP;
+use clport_spirv_emit::{STATUS_LOOP_CAP, bad_accesses, status_words};
 use clport_vk_runtime::{Buffer, HostBox, Location, Memory, Span, Stream};
 
 use super::{Launch, printf};
@@ -25,8 +25,11 @@ impl Feedback {
         let (device, needs) = (launch.kernel.program().device(), launch.variant.needs);
         let stream = device.stream();
         // Exported modules check for the cap on every driver.
-        let capped = needs.status && device.info().quirks.contains(Quirks::LOOP_CAP);
-        let status = capped.then(|| zeroed(stream, size_of::<u32>())).transpose()?;
+        let checks = &launch.variant.checks;
+        let has_status =
+            needs.status && (device.info().quirks.contains(Quirks::LOOP_CAP) || !checks.is_empty());
+        let status =
+            has_status.then(|| zeroed(stream, status_words(checks) * size_of::<u32>())).transpose()?;
         let printf = needs.printf.then(|| zeroed(stream, HEADER_BYTES + PRINTF_BUFFER_BYTES)).transpose()?;
         if let Some(buffer) = &printf {
             stream
@@ -39,10 +42,13 @@ impl Feedback {
     pub fn collect(&self, launch: &Launch) -> Result<()> {
         let code = launch.kernel.code();
         let stream = code.device.stream();
-        if let Some(status) = &self.status
-            && words(stream, status, 1)?[0] == STATUS_LOOP_CAP
-        {
-            return Err(Error::LoopCap { kernel: launch.kernel.name().to_owned() });
+        if let Some(status) = &self.status {
+            let (kernel, checks) = (launch.kernel.name(), &launch.variant.checks);
+            let status = words(stream, status, status_words(checks))?;
+            if status[0] == STATUS_LOOP_CAP {
+                return Err(Error::LoopCap { kernel: kernel.to_owned() });
+            }
+            bad_accesses(kernel, checks, &status).for_each(|found| code.device.report(found));
         }
         if let Some(buffer) = &self.printf {
             let used = (words(stream, buffer, 1)?[0] as usize).min(PRINTF_BUFFER_BYTES);

@@ -40,6 +40,8 @@ impl Traits {
         let largest_bound =
             device.capabilities().storage_buffer_range.min(LARGEST_INDEXED_BUFFER.into()) as usize;
         let largest_uniform = crate::target::uniform_buffer_bytes(device.info()) as usize;
+        let local_grain =
+            if device.settings().check && !device.settings().exported { 1 } else { LOCAL_GRAIN };
         let describe = |(index, argument): (usize, &Arg)| match argument {
             Arg::Value(_) | Arg::Image(_) => Trait::None,
             Arg::Null => Trait::Null,
@@ -49,7 +51,7 @@ impl Traits {
                 fits_uniform: buffer.size() <= largest_uniform,
             },
             &Arg::Local(bytes) => {
-                Trait::Local(bytes.min(i32::MAX as usize).next_multiple_of(LOCAL_GRAIN) as u32)
+                Trait::Local(bytes.min(i32::MAX as usize).next_multiple_of(local_grain) as u32)
             }
             &Arg::Sampler(sampler) => Trait::Sampler(sampler_bits(sampler)),
         };

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use clport_spirv_emit::{KernelLayout, Parameter, Resource};
+use clport_spirv_emit::{CheckedAccess, KernelLayout, Parameter, Resource};
 use clport_vk_runtime::Pipeline;
 use parking_lot::Mutex;
 
@@ -25,6 +25,7 @@ const LAUNCH_ITEMS: usize = 1 << 6;
 pub(crate) struct Variant {
     pub(super) pipeline: Arc<Pipeline>,
     pub(super) layout: KernelLayout,
+    pub(super) checks: Vec<CheckedAccess>,
     pub(super) local_offsets: Vec<u32>,
     pub(super) needs: Needs,
 }
@@ -38,7 +39,12 @@ pub(super) struct Needs {
 }
 
 impl Variant {
-    pub fn new(pipeline: Arc<Pipeline>, layout: KernelLayout, local_offsets: Vec<u32>) -> Self {
+    pub fn new(
+        pipeline: Arc<Pipeline>,
+        layout: KernelLayout,
+        checks: Vec<CheckedAccess>,
+        local_offsets: Vec<u32>,
+    ) -> Self {
         let needs = |resource| {
             let mut fields = layout.push_constants.fields.iter().chain(&layout.parameter_buffer.fields);
             layout.bindings.iter().any(|binding| binding.resource == resource)
@@ -51,7 +57,7 @@ impl Variant {
             printf: needs(Resource::Printf),
             status: needs(Resource::Status),
         };
-        Self { pipeline, layout, local_offsets, needs }
+        Self { pipeline, layout, checks, local_offsets, needs }
     }
 }
 

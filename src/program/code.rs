@@ -42,12 +42,14 @@ pub(crate) struct Code {
 struct Stored<'a> {
     spirv: Cow<'a, [u32]>,
     layout: KernelLayout,
+    checks: Vec<emit::CheckedAccess>,
     pipeline_cache: Vec<u8>,
 }
 
 impl Code {
     pub fn linked(device: &Device, key: Key, module: Module, target: Target) -> Result<Self> {
-        let module = Arc::new(module);
+        let checked = device.settings().check && !device.settings().exported;
+        let (module, key) = (Arc::new(Module { checked, ..module }), Key::of((key, checked)));
         let signatures = module.kernels.iter().map(|kernel| kernel.signature.clone()).collect();
         let mut code = Self::new(device, key, signatures);
         // The probe's own target is not the device's, and it must see the bare instructions.
@@ -177,18 +179,20 @@ impl Code {
             stored.pipeline_cache = pipeline_cache;
             cache.store(key, &stored);
         }
-        Ok(Arc::new(Variant::new(pipeline, stored.layout, plan.local_offsets)))
+        Ok(Arc::new(Variant::new(pipeline, stored.layout, stored.checks, plan.local_offsets)))
     }
 
     fn emit(&self, kernel: usize, facts: Option<&LaunchFacts>) -> Result<Stored<'_>> {
-        let (spirv, layout) = match (facts, &self.exported) {
-            (None, Some((spirv, reflection))) => (spirv.into(), reflection.kernels[kernel].layout.clone()),
+        let (spirv, layout, checks) = match (facts, &self.exported) {
+            (None, Some((spirv, reflection))) => {
+                (spirv.into(), reflection.kernels[kernel].layout.clone(), Vec::new())
+            }
             _ => {
                 let compiled = self.compiler().0.compile(kernel, facts.unwrap_or(&LaunchFacts::default()))?;
-                (compiled.words.into(), compiled.layout)
+                (compiled.words.into(), compiled.layout, compiled.checks)
             }
         };
-        Ok(Stored { spirv, layout, pipeline_cache: Vec::new() })
+        Ok(Stored { spirv, layout, checks, pipeline_cache: Vec::new() })
     }
 }
 

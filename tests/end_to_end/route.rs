@@ -19,6 +19,8 @@ pub enum Route {
     Library,
     /// The Rust API without guards, specialized at once, and with the ways to memory that suit NVIDIA.
     Tuned,
+    /// The Rust API in checked mode, which must find nothing.
+    Checked,
     /// The file that `clport compile` writes, launched by its own reflection.
     Exported,
     /// The Kernel SPIR-V that clang makes at this `-O` level, through the Rust API.
@@ -57,8 +59,8 @@ pub fn platform_library() -> Result<OsString> {
 }
 
 impl Route {
-    pub const ALL: [Self; 5] =
-        [Self::Platform, Self::Unoptimized, Self::Library, Self::Tuned, Self::Exported];
+    pub const ALL: [Self; 6] =
+        [Self::Platform, Self::Unoptimized, Self::Library, Self::Tuned, Self::Checked, Self::Exported];
 
     /// Builds the file at `path` and makes each launch.
     pub fn run(self, path: &Path, options: &str, launches: &mut [Launch]) -> Result<()> {
@@ -80,6 +82,14 @@ impl Route {
                     unsafe { program.device().queue().launch_unguarded(kernel, range, arguments, &[]) }?
                         .wait()
                 })
+            }
+            Self::Checked => {
+                let mut settings = Settings::from_env()?;
+                settings.check = true;
+                let device = clport::Device::open_with(&settings)?;
+                on_library(&device.build(clport::Source::read(path)?, options)?, launches)?;
+                anyhow::ensure!(device.bad_accesses().is_empty(), "{}", device.bad_accesses()[0]);
+                Ok(())
             }
             Self::Exported => on_library(&compile_and_load(path, options)?, launches),
             Self::KernelSpirv(level) => on_library(&build_through_clang(path, options, level)?, launches),

@@ -1,6 +1,7 @@
 //! The library's devices, memory, queues, launches and programs, as a Rust user meets them.
 
 mod cache;
+mod checked;
 mod images;
 mod launches;
 mod loop_cap;

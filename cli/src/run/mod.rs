@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use clap::Args;
-use clport::{Device, Kernel, NdRange, Program, Source};
+use clport::{Device, Kernel, NdRange, Program, Settings, Source};
 
 use crate::output::Output;
 use arguments::Bound;
@@ -45,6 +45,9 @@ pub struct Options {
     /// The first global id
     #[arg(long, value_name = "SIZE")]
     offset: Option<Sizes>,
+    /// Report every access to memory that is out of bounds, and fail if there is one
+    #[arg(long)]
+    check: bool,
     /// Save the buffer argument NAME after the launch; may be repeated
     #[arg(short, long, value_name = "NAME=FILE.npy", value_parser = parse_destination)]
     out: Vec<(String, PathBuf)>,
@@ -71,7 +74,9 @@ fn parse_destination(text: &str) -> Result<(String, PathBuf)> {
 pub fn run(options: &Options, build_options: &str) -> Result<()> {
     let range = range(options).unwrap_or_else(|error| crate::bad_usage(error));
     let source = Source::read(&options.file)?;
-    let device = Device::open()?;
+    let mut settings = Settings::from_env()?;
+    settings.check |= options.check;
+    let device = Device::open_with(&settings)?;
     let program = device.build(source, build_options)?;
     eprint!("{}", program.log());
     let kernel = choose_kernel(&program, options)?;
@@ -80,6 +85,7 @@ pub fn run(options: &Options, build_options: &str) -> Result<()> {
 
     kernel.launch(range, &arguments.iter().map(Bound::argument).collect::<Vec<_>>())?;
     device.finish()?;
+    ensure!(device.bad_accesses().is_empty(), "the kernel went out of bounds");
 
     if outputs.is_empty() {
         for bound in arguments.iter().filter(|bound| bound.is_writable_buffer()) {

@@ -24,11 +24,11 @@ pub use contract::contract;
 pub use dead_code::remove_dead_code;
 pub use lock_step::keep_lock_step;
 pub use program::{MAX_INSTRUCTIONS, Optimizer};
-pub use promote::promote_slots;
+use promote::promote_slots;
 pub use reducible::make_reducible;
 pub use rewrite::rewrite;
 pub use ssa::build_ssa;
-pub use unroll::unroll_loops;
+use unroll::unroll_loops;
 
 use crate::analysis::Objects;
 use crate::{Editor, Function, InstData, Module, Object, Op, Space, Values};
@@ -57,7 +57,7 @@ pub fn simplify(function: &mut Function, program: &Module) {
 pub fn scalarize(function: &mut Function, program: &Module) {
     for _ in 0..MOST_ROUNDS {
         simplify(function, program);
-        if program.unoptimized || !promote_slots(function) && !unroll_loops(function) {
+        if program.unoptimized || !promote_slots(function, program.checked) && !unroll_loops(function) {
             return;
         }
         check(function, "promoting or unrolling");
@@ -87,7 +87,8 @@ fn fold_table_load(b: &mut Editor, inst: &InstData, program: &Module) -> Option<
     let (Object::Global(id), offset) = b.function().as_fixed_address(inst.args[0])? else { return None };
     let global = &program.globals[id];
     let initializer = global.initializer.as_ref().filter(|_| global.space == Space::Constant)?;
-    let offset = usize::try_from(offset).ok()?;
+    let bytes = inst.results().len() * b.type_of(inst.result()).bytes() as usize;
+    let offset = usize::try_from(offset).ok().filter(|offset| offset + bytes <= global.bytes as usize)?;
     if initializer.pointers.is_empty() {
         return Some(b.constants_from_bytes(inst, initializer.bytes.get(offset..).unwrap_or_default()));
     }

@@ -14,8 +14,8 @@ use crate::{Binary, Editor, Function, InstData, Object, Op, Slot, Type, Value, V
 /// A slot's cells by their offsets.
 type Cells = BTreeMap<i64, (Type, Variable)>;
 
-/// Returns whether any slot went.
-pub fn promote_slots(function: &mut Function) -> bool {
+/// With `keep_overruns`, a slot that is accessed out of bounds stays. Returns whether any slot went.
+pub fn promote_slots(function: &mut Function, keep_overruns: bool) -> bool {
     if function.slots.is_empty() {
         return false;
     }
@@ -42,6 +42,12 @@ pub fn promote_slots(function: &mut Function) -> bool {
     let mut promoted = FxHashMap::default();
     for (slot, scalars) in scalars.iter_mut().filter(|(slot, scalars)| !pinned[*slot] && !scalars.is_empty())
     {
+        let is_outside = |&(offset, ty): &(i64, Type)| {
+            offset < 0 || offset + i64::from(ty.bytes()) > function.slots[slot].bytes.into()
+        };
+        if keep_overruns && scalars.iter().any(is_outside) {
+            continue;
+        }
         let cells = cut(scalars).into_iter().map(|(offset, ty)| (offset, (ty, function.variables.push(ty))));
         promoted.insert(slot, cells.collect::<Cells>());
     }

@@ -153,6 +153,7 @@ fn operation(text: &str) -> Option<Op> {
         ["argument", index] => Op::Address(Object::Argument(word(index)?)),
         ["printf_buffer"] => Op::Address(Object::PrintfBuffer),
         ["local_scratch"] => Op::Address(Object::LocalScratch),
+        ["status_buffer"] => Op::Address(Object::StatusBuffer),
         ["ptradd"] => Op::PtrAdd,
         ["in_space", space] => Op::InSpace(word(space)?),
         ["load", from] => Op::Load(access(from)?),

@@ -27,6 +27,7 @@ impl Display for Op {
             Op::Address(Object::Argument(index)) => write!(f, "argument.{index}"),
             Op::Address(Object::PrintfBuffer) => write!(f, "printf_buffer"),
             Op::Address(Object::LocalScratch) => write!(f, "local_scratch"),
+            Op::Address(Object::StatusBuffer) => write!(f, "status_buffer"),
             Op::PtrAdd => write!(f, "ptradd"),
             Op::InSpace(space) => write!(f, "in_space.{space}"),
             Op::Load(access) => write!(f, "load.{access}"),

@@ -338,7 +338,7 @@ impl Lowering<'_> {
                 b.constant(Type::I32, self.plan.memory.indexed_arguments.bytes.into())
             }
             Storage::Uniform(_) => b.constant(Type::I32, self.context.target.uniform_buffer_bytes.into()),
-            Storage::Buffer(Resource::Printf) => return b.constant(Type::I32, u64::MAX),
+            Storage::Buffer(Resource::Printf | Resource::Status) => return b.constant(Type::I32, u64::MAX),
             Storage::Buffer(resource) => self.inputs.host(b, Parameter::Size(resource), Type::I32),
             Storage::Private { bytes }
             | Storage::Interleaved { bytes, .. }

@@ -140,6 +140,7 @@ impl Plan {
                         None => continue,
                     },
                 },
+                Object::StatusBuffer => (Resource::Status, "status", 0),
                 _ => (Resource::Printf, "printf", 0),
             };
             let storage = Storage::Buffer(resource);
@@ -327,6 +328,7 @@ pub fn resource_of(context: &Context, object: Object) -> Option<Resource> {
         }
         Object::Argument(index) => Resource::Argument(index),
         Object::PrintfBuffer => Resource::Printf,
+        Object::StatusBuffer => Resource::Status,
         _ => Resource::ProgramData,
     })
 }
@@ -370,7 +372,7 @@ impl<'a> Variable<'a> {
                 )
             }
             Object::LocalScratch => ("scratch", Some(4), 4),
-            Object::PrintfBuffer => unreachable!("the printf buffer is global"),
+            Object::PrintfBuffer | Object::StatusBuffer => unreachable!("these buffers are global"),
         };
         Self { object, name, bytes, align }
     }
