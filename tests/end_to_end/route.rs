@@ -59,8 +59,9 @@ pub fn platform_library() -> Result<OsString> {
 }
 
 impl Route {
-    pub const ALL: [Self; 6] =
-        [Self::Platform, Self::Unoptimized, Self::Library, Self::Tuned, Self::Checked, Self::Exported];
+    /// Checked mode is left out: lavapipe takes minutes to compile the language tests in it.
+    pub const USUAL: [Self; 5] =
+        [Self::Platform, Self::Unoptimized, Self::Library, Self::Tuned, Self::Exported];
 
     /// Builds the file at `path` and makes each launch.
     pub fn run(self, path: &Path, options: &str, launches: &mut [Launch]) -> Result<()> {

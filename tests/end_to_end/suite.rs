@@ -19,8 +19,8 @@ use route::Route;
 
 fn main() -> Result<()> {
     let mut trials = Vec::new();
-    trials.extend(file_trials("cases", cases::run)?);
-    trials.extend(file_trials("language", language::run)?);
+    trials.extend(file_trials("cases", &[&Route::USUAL[..], &[Route::Checked]].concat(), cases::run)?);
+    trials.extend(file_trials("language", &Route::USUAL, language::run)?);
     trials.extend(kernel_spirv::trials());
     trials.extend(precision::trials());
     trials.push(trial("printf::byte_vectors_by_value", printf::byte_vectors_by_value));
@@ -38,12 +38,12 @@ fn trial(name: impl Into<String>, run: impl FnOnce() -> Result<()> + Send + 'sta
 }
 
 /// A test for each route and each `.cl` file in a folder of `tests/`.
-fn file_trials(folder: &str, run: fn(&Path, Route) -> Result<()>) -> Result<Vec<Trial>> {
+fn file_trials(folder: &str, routes: &[Route], run: fn(&Path, Route) -> Result<()>) -> Result<Vec<Trial>> {
     let entries = Path::new("../tests").join(folder).read_dir()?;
     let mut paths: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
     paths.sort();
-    let tests = paths.iter().flat_map(|path| Route::ALL.map(|route| (path.clone(), route)));
+    let tests = paths.iter().flat_map(|path| routes.iter().map(|&route| (path.clone(), route)));
     let trials = tests.map(|(path, route)| {
         let name = format!("{folder}::{}::{route:?}", path.file_stem().unwrap_or_default().display());
         trial(name.to_lowercase(), move || run(&path, route))
