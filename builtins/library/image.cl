@@ -104,7 +104,10 @@ float4 __filtered_by_texture_unit(IMAGE image, uint sampler, float3 place) {
 }
 
 float4 __filtered(IMAGE image, uint sampler, float3 place) {
-    if (SAMPLEABLE && TEXTURE_UNIT && __is_constant(sampler)) return __filtered_by_texture_unit(image, sampler, place);
+    if (SAMPLEABLE && TEXTURE_UNIT && __is_constant(sampler)) {
+        // NVIDIA's units miss the conformance tests' tolerance on this one type.
+        if (get_image_channel_data_type(image) != CLK_SNORM_INT8) return __filtered_by_texture_unit(image, sampler, place);
+    }
     return __filtered_in_code(image, sampler, place);
 }
 
