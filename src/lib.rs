@@ -46,6 +46,7 @@ pub use memory::{Access, Buffer, Color, Image, Mapping, Place, RawBuffer};
 pub use program::{Exported, Portable, Program, ProgramKind, Source, export};
 pub use queue::{Event, Queue, QueueOptions, Status, Times, UserEvent};
 pub use settings::{Setting, Settings, Specialization};
+pub use threads::is_exiting;
 
 /// Makes a handle around an `Arc` compare by identity and print as its type's name.
 macro_rules! handle {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::thread::Builder;
 use std::time::Duration;
@@ -19,12 +20,11 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 
 struct Background {
     running: usize,
-    exiting: bool,
     streams: Vec<Weak<Stream>>,
 }
 
-static BACKGROUND: Mutex<Background> =
-    Mutex::new(Background { running: 0, exiting: false, streams: Vec::new() });
+static BACKGROUND: Mutex<Background> = Mutex::new(Background { running: 0, streams: Vec::new() });
+static EXITING: AtomicBool = AtomicBool::new(false);
 static JOB_ENDED: Condvar = Condvar::new();
 
 thread_local! {
@@ -67,7 +67,7 @@ pub(crate) fn compiling<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Res
 pub(crate) fn in_background(job: impl FnOnce() -> Result<()> + Send + 'static) -> bool {
     watch_exit();
     let mut background = BACKGROUND.lock();
-    if background.exiting || background.running == MAX_BACKGROUND_JOBS {
+    if is_exiting() || background.running == MAX_BACKGROUND_JOBS {
         return false;
     }
     let started = compiler_thread().spawn(|| {
@@ -79,6 +79,12 @@ pub(crate) fn in_background(job: impl FnOnce() -> Result<()> + Send + 'static) -
     });
     background.running += usize::from(started.is_ok());
     started.is_ok()
+}
+
+/// Whether the process has begun to run its exit handlers. Drivers shut down in theirs, so code that may run in a
+/// later one must leak its buffers, programs and queues: destroying them would call the driver.
+pub fn is_exiting() -> bool {
+    EXITING.load(Ordering::Relaxed)
 }
 
 /// Makes an exiting process wait for the work that a device has begun, which threads of the driver's or ours attend.
@@ -114,7 +120,7 @@ pub(crate) fn watch_exit() {
 fn register_settle() {
     extern "C" fn settle() {
         let mut background = BACKGROUND.lock();
-        if std::mem::replace(&mut background.exiting, true) {
+        if EXITING.swap(true, Ordering::Relaxed) {
             return;
         }
         JOB_ENDED.wait_while_for(&mut background, |background| background.running > 0, EXIT_PATIENCE);

@@ -158,13 +158,6 @@ pub fn create_with_properties(
     new(context, device, flags, properties)
 }
 
-/// A release flushes, even while events keep the queue alive.
-pub fn release(queue: Shared<Queue>) -> Result<()> {
-    // The reference is gone whatever happens, and a failure reaches the commands' events.
-    let _ = flush(&queue);
-    Ok(())
-}
-
 pub fn info(queue: &Handle<Queue>, name: cl_command_queue_info, query: Query) -> Result<()> {
     match name {
         CL_QUEUE_CONTEXT => query.handle(&queue.context),

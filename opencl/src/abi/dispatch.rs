@@ -24,8 +24,21 @@ fn retain<T: Object>(handle: &Handle<T>) -> Result<()> {
     Ok(())
 }
 
-fn release<T: Object>(_reference: Shared<T>) -> Result<()> {
+fn release<T: Object>(reference: Shared<T>) -> Result<()> {
+    // The destructors of a C++ program's static objects may run after the driver has shut down.
+    if clport::is_exiting() {
+        std::mem::forget(reference);
+    }
     Ok(())
+}
+
+/// Flushes, even while events keep the queue alive.
+fn release_queue(queue: Shared<Queue>) -> Result<()> {
+    if !clport::is_exiting() {
+        // The reference is gone whatever happens, and a failure reaches the commands' events.
+        let _ = queue::flush(&queue);
+    }
+    release(queue)
 }
 
 extern "C" fn unload_compiler() -> cl_int {
@@ -57,7 +70,7 @@ pub(super) static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clCreateCommandQueue: create!(queue::create, context, device, flags),
     clCreateCommandQueueWithProperties: create!(queue::create_with_properties, context, device, properties),
     clRetainCommandQueue: status!(retain::<Queue>, queue),
-    clReleaseCommandQueue: status!(queue::release, queue),
+    clReleaseCommandQueue: status!(release_queue, queue),
     clGetCommandQueueInfo: status!(queue::info, queue, name, capacity value size),
     clSetCommandQueueProperty: status!(queue::set_property, queue, flags, enable, old),
     clFlush: status!(queue::flush, queue),

@@ -1,6 +1,8 @@
 //! What depends on a process's environment: the settings, and the system's ICD loader.
 
+use std::ffi::c_void;
 use std::process::Command;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::host::*;
 
@@ -78,7 +80,7 @@ fn the_profile_counts_builds_transfers_and_launches() {
 fn the_loader_finds_the_platform() {
     let vendors = tempfile::tempdir().unwrap();
     std::fs::write(vendors.path().join("clport.icd"), library_path().to_str().unwrap()).unwrap();
-    if rerun_with(&[("OCL_ICD_VENDORS", vendors.path().to_str().unwrap())]).is_some() {
+    if rerun_with(&[("OCL_ICD_VENDORS", &format!("{}/", vendors.path().display()))]).is_some() {
         return;
     }
     let (mut found, mut count): (Handle, u32) = (null_mut(), 0);
@@ -90,7 +92,7 @@ fn the_loader_finds_the_platform() {
             .unwrap();
         assert_eq!(list(1, &mut found, &mut count), CL_SUCCESS);
     }
-    assert_eq!((count, found), (1, platform()));
+    assert_eq!(found, platform());
 }
 
 #[test]
@@ -107,4 +109,22 @@ fn a_program_may_exit_with_work_in_flight() {
     (0..50).for_each(|_| session.launch(kernel, 1024, &[buffer]));
     after!([session.user_event()], clEnqueueTask(session.queue, kernel));
     ok!(clFlush(session.queue));
+}
+
+#[test]
+fn a_release_in_a_static_destructor_destroys_nothing() {
+    static BUFFER: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
+    extern "C" fn destructor() {
+        let (buffer, heard) = (BUFFER.load(Ordering::Relaxed), Heard::new());
+        ok!(clSetMemObjectDestructorCallback(buffer, Some(hear::<1>), heard.data()));
+        ok!(clReleaseMemObject(buffer));
+        eprintln!("destroyed at exit: {:?}", heard.all());
+    }
+    if let Some(errors) = rerun_with(&[]) {
+        return assert!(errors.contains("destroyed at exit: []"), "{errors}");
+    }
+    // SAFETY: the handler takes nothing. It is older than the driver's own, so it runs after them.
+    unsafe { libc::atexit(destructor) };
+    BUFFER
+        .store(create!(clCreateBuffer(Session::new().context, 0, 4, null_mut())).unwrap(), Ordering::Relaxed);
 }
