@@ -323,7 +323,6 @@ pub enum WorkItem {
     Dimensions,
     /// The number of lanes, which the last sub-group of a group may not fill.
     SubGroupWidth,
-    SubGroupCount,
     SubGroupId,
     SubGroupLocalId,
 }

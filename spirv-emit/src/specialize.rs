@@ -137,7 +137,6 @@ impl Launch<'_> {
             (WorkItem::GroupCount, _) => (Input::Host(Parameter::GroupCount(dimension), wide), most),
             (WorkItem::Dimensions, _) => (Input::Host(Parameter::Dimensions, Type::I32), 3),
             (WorkItem::SubGroupWidth, _) => (Input::BuiltIn(BuiltIn::SubgroupSize, 0), WIDEST_SUB_GROUP),
-            (WorkItem::SubGroupCount, _) => (Input::BuiltIn(BuiltIn::NumSubgroups, 0), LARGEST_GROUP),
             (WorkItem::SubGroupId, _) => (Input::BuiltIn(BuiltIn::SubgroupId, 0), LARGEST_GROUP),
             (WorkItem::SubGroupLocalId, _) => {
                 (Input::BuiltIn(BuiltIn::SubgroupLocalInvocationId, 0), WIDEST_SUB_GROUP - 1)
