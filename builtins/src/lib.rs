@@ -12,10 +12,11 @@
 //! as its key. The source is one plain function definition that needs no preprocessor and nothing in
 //! scope but OpenCL C's types. Compile it with `half` and `double` allowed, with literals of their
 //! written type, with every float operation strict, and with `/` as the bare IR operation. Resolve
-//! the calls in it with [`Caller::Library`]; none is recursive.
+//! the calls in it with [`Caller::Library`]; none is recursive. A routine may declare `local` variables.
 //!
 //! In user code, `/` on floats is a call of [`DIVIDE`]. `printf` is variadic, and left to the front
-//! end. [`constant`] gives the predefined macros that do not depend on options or the device.
+//! end. [`constant`] gives the predefined macros that do not depend on options or the device, and
+//! [`enumerator`] the memory orders and scopes.
 //!
 //! # Adding a builtin
 //!

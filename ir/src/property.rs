@@ -23,7 +23,7 @@ pub enum Property {
     IeeeDivideDouble,
     /// The same for `Sqrt` at any width, and it is faster than the library's.
     IeeeSqrt,
-    /// On floats, `Sqrt`, `Rsqrt` and `Exp2` are within 2 ULP, and they and `Log2` give IEEE's special values.
+    /// On floats, `Sqrt`, `Rsqrt` and `Exp2` are within OpenCL's limits, and they and `Log2` give IEEE's special values.
     AccurateHardware,
     /// The device is known to have doubles, so that a routine for floats may fall back on them.
     HasDouble,
