@@ -115,13 +115,12 @@ fn a_program_may_exit_with_work_in_flight() {
 fn a_release_in_a_static_destructor_destroys_nothing() {
     static BUFFER: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
     extern "C" fn destructor() {
-        let (buffer, heard) = (BUFFER.load(Ordering::Relaxed), Heard::new());
-        ok!(clSetMemObjectDestructorCallback(buffer, Some(hear::<1>), heard.data()));
+        let buffer = BUFFER.load(Ordering::Relaxed);
         ok!(clReleaseMemObject(buffer));
-        eprintln!("destroyed at exit: {:?}", heard.all());
+        eprintln!("still there: {}", query!(clGetMemObjectInfo(buffer, CL_MEM_SIZE)).is_ok());
     }
     if let Some(errors) = rerun_with(&[]) {
-        return assert!(errors.contains("destroyed at exit: []"), "{errors}");
+        return assert!(errors.contains("still there: true"), "{errors}");
     }
     // SAFETY: the handler takes nothing. It is older than the driver's own, so it runs after them.
     unsafe { libc::atexit(destructor) };
