@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -9,6 +10,7 @@ use clport_host::{Device, Program};
 use serde::{Deserialize, Serialize};
 
 use crate::expected::Check;
+use crate::kernel_spirv;
 
 /// Steps are queued in batches of about this length, so that one wait for the device weighs little.
 const BATCH: Duration = Duration::from_millis(8);
@@ -36,6 +38,7 @@ pub struct Bench {
     pub(crate) library: OsString,
     scale: Scale,
     duration: Duration,
+    spirv_folder: Option<PathBuf>,
     /// Time spent in `build` since the last measurement.
     building: Cell<Duration>,
 }
@@ -44,7 +47,19 @@ impl Bench {
     /// Opens the platform in `library`. Each case will be repeated for `duration`.
     pub fn open(library: &OsStr, scale: Scale, duration: Duration) -> Result<Self> {
         let device = Device::open(library)?;
-        Ok(Self { device, library: library.into(), scale, duration, building: Cell::default() })
+        Ok(Self {
+            device,
+            library: library.into(),
+            scale,
+            duration,
+            spirv_folder: None,
+            building: Cell::default(),
+        })
+    }
+
+    /// Builds programs from Kernel SPIR-V that is kept in `folder`, if there is one.
+    pub fn through_spirv(self, folder: Option<PathBuf>) -> Self {
+        Self { spirv_folder: folder, ..self }
     }
 
     pub fn description(&self) -> Result<String> {
@@ -57,8 +72,12 @@ impl Bench {
 
     /// Builds a program, and counts the time towards the next measurement's first launch.
     pub(crate) fn build(&self, source: &str, options: &str) -> Result<Program<'_>> {
+        let module = self.spirv_folder.as_ref().map(|folder| kernel_spirv::stored(folder, source, options));
         let start = Instant::now();
-        let program = self.device.build(source, options)?;
+        let program = match module {
+            Some(module) => self.device.build_spirv(&module?, options)?,
+            None => self.device.build(source, options)?,
+        };
         self.building.set(self.building.get() + start.elapsed());
         Ok(program)
     }

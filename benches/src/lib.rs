@@ -4,6 +4,7 @@ mod bench;
 mod data;
 mod expected;
 mod host_side;
+pub mod kernel_spirv;
 mod kernels;
 mod math;
 

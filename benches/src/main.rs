@@ -58,7 +58,8 @@ fn main() -> Result<ExitCode> {
 /// Runs the cases that standard input names, one a line.
 fn serve(options: &Options, platform: &Platform) -> Result<()> {
     let scale = if options.small { Scale::Small } else { Scale::Full };
-    let bench = Bench::open(platform.library.as_ref(), scale, Duration::from_millis(options.time))?;
+    let bench = Bench::open(platform.library.as_ref(), scale, Duration::from_millis(options.time))?
+        .through_spirv(std::env::var_os("BENCH_SPIRV").map(Into::into));
     worker::reply(bench.description())?;
     let cases: Vec<_> = Suite::value_variants().iter().flat_map(|suite| suite.cases()).collect();
     for name in stdin().lines() {

@@ -72,23 +72,35 @@ impl Argument for Image<'_> {
 impl Device {
     /// Builds `source`. The error of a failed build holds its log.
     pub fn build(&self, source: &str, options: &str) -> Result<Program<'_>> {
-        let (source, options) = (CString::new(source)?, CString::new(options)?);
-        // SAFETY: the handles are live, and both strings end in a NUL.
-        unsafe {
-            let handle = create!(
-                self.table,
-                clCreateProgramWithSource(self.context, 1, &mut source.as_ptr(), null())
-            )?;
-            let program = Program { device: self, handle };
-            match call!(self.table, clBuildProgram(handle, 1, &self.id, options.as_ptr(), None, null_mut())) {
-                Ok(()) => Ok(program),
-                Err(error) => Err(error.context(program.log()?)),
-            }
-        }
+        let source = CString::new(source)?;
+        // SAFETY: the context is live, and the source ends in a NUL.
+        let handle = unsafe {
+            create!(self.table, clCreateProgramWithSource(self.context, 1, &mut source.as_ptr(), null()))
+        }?;
+        Program { device: self, handle }.build(options)
+    }
+
+    /// Like [`Self::build`], for a Kernel SPIR-V module.
+    pub fn build_spirv(&self, module: &[u8], options: &str) -> Result<Program<'_>> {
+        // SAFETY: the context is live, and the address and size are a slice's.
+        let handle = unsafe {
+            create!(self.table, clCreateProgramWithIL(self.context, module.as_ptr().cast(), module.len()))
+        }?;
+        Program { device: self, handle }.build(options)
     }
 }
 
 impl<'d> Program<'d> {
+    fn build(self, options: &str) -> Result<Self> {
+        let (Device { table, id, .. }, options) = (self.device, CString::new(options)?);
+        // SAFETY: the handles are live, and the options end in a NUL.
+        match unsafe { call!(table, clBuildProgram(self.handle, 1, id, options.as_ptr(), None, null_mut())) }
+        {
+            Ok(()) => Ok(self),
+            Err(error) => Err(error.context(self.log()?)),
+        }
+    }
+
     fn log(&self) -> Result<String> {
         let Device { table, id, .. } = self.device;
         // SAFETY: the handles are live, and `text` passes a destination of `size` bytes.

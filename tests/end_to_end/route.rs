@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clport::{Quirks, Settings, Specialization};
+use clport_bench::kernel_spirv::{succeed, translate};
 use clport_host::{Argument, Local};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,16 +173,7 @@ fn compile_and_load(path: &Path, options: &str) -> Result<clport::Program> {
 
 fn build_through_clang(path: &Path, options: &str, level: u8) -> Result<clport::Program> {
     let folder = tempfile::tempdir()?;
-    let (bitcode, module) = (folder.path().join("module.bc"), folder.path().join("module.spv"));
-    let mut clang = Command::new("clang-15");
-    clang.args(["-x", "cl", "-target", "spir64", "-emit-llvm", "-c", &format!("-O{level}")]);
-    succeed(clang.args(options.split_whitespace()).arg(path).arg("-o").arg(&bitcode))?;
-    succeed(Command::new("llvm-spirv-15").arg(&bitcode).arg("-o").arg(&module))?;
+    let module = folder.path().join("module.spv");
+    translate(path, &format!("-O{level} {options}"), &module)?;
     Ok(clport::Device::open()?.build(clport::Source::read(module)?, "")?)
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
 }

@@ -1,0 +1,37 @@
+//! Makes Kernel SPIR-V with clang and llvm-spirv, and keeps it for machines that lack them.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Translates the OpenCL C in `source` to the Kernel SPIR-V file `module`. `options` are clang's.
+pub fn translate(source: &Path, options: &str, module: &Path) -> Result<()> {
+    let bitcode = tempfile::NamedTempFile::new()?;
+    let mut clang = Command::new("clang-15");
+    clang.args(["-x", "cl", "-target", "spir64", "-emit-llvm", "-c"]);
+    succeed(clang.args(options.split_whitespace()).arg(source).arg("-o").arg(bitcode.path()))?;
+    succeed(Command::new("llvm-spirv-15").arg(bitcode.path()).arg("-o").arg(module))
+}
+
+/// The module for `source` in `folder`, which is made first if it is absent.
+pub(crate) fn stored(folder: &Path, source: &str, options: &str) -> Result<Vec<u8>> {
+    let hash = xxh3_64(format!("{options}\n{source}").as_bytes());
+    let module = folder.join(format!("{hash:016x}.spv"));
+    if !module.exists() {
+        let text = module.with_extension("cl");
+        fs::create_dir_all(folder)?;
+        fs::write(&text, source)?;
+        translate(&text, &format!("-O2 {options}"), &module)?;
+    }
+    Ok(fs::read(module)?)
+}
+
+/// Runs a tool. If it fails, the error holds what it said.
+pub fn succeed(command: &mut Command) -> Result<()> {
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
