@@ -53,3 +53,23 @@ TEST(program_scope_variables)
     CHECK(slots[I(ID)], ID);
     CHECK(atomic_load_explicit(&ready, memory_order_relaxed, memory_scope_work_group), 7);
 }
+
+TEST(atomics_reach_every_space)
+{
+    int own = 5, expected = 8;
+    local int *shared = (local int *)pool + LANE;
+    global int *far = (global int *)MINE;
+    *shared = *far = 5;
+    int *places[3] = { &own, shared, far };
+    atomic_int *word = (atomic_int *)places[I(LANE % 3)];
+    CHECK(atomic_fetch_add(word, 3), 5);
+    CHECK(atomic_compare_exchange_strong(word, &expected, -4), 1);
+    CHECK(atomic_compare_exchange_strong(word, &expected, 1), 0);
+    CHECK(atomic_fetch_max(word, -9), -4);
+    CHECK(atomic_exchange(word, 20), -4);
+    CHECK(own + *shared + *far, 30);
+
+    int alone = I(2);
+    CHECK(atomic_fetch_sub((atomic_int *)&alone, 3), 2);
+    CHECK(alone, -1);
+}

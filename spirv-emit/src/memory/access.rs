@@ -194,7 +194,6 @@ impl Lowering<'_> {
             return Ok(self.transfer(b, inst, place, None));
         }
         match inst.op {
-            Op::Atomic(..) if space == Space::Private => Err("has an atomic operation on private memory"),
             Op::Atomic(..) if unit.is_some_and(|unit| unit.bytes() != extent.lane_bytes) => {
                 Err("mixes 32- and 64-bit atomics in one piece of local memory, which this device cannot do")
             }
