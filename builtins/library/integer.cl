@@ -39,3 +39,13 @@ I mad_sat(I a, I b, I c) {
     I bound = upper < 0 ? T_MIN : T_MAX;
     return upper == ((I)lower < 0 ? -1 : 0) ? (I)lower : bound;
 }
+
+// GNU C's checked arithmetic: stores the wrapped result, and says whether it differs from the true one.
+int __add_overflow(I a, I b, AS I *result) { return (*result = (U)a + (U)b) != add_sat(a, b); }
+int __sub_overflow(I a, I b, AS I *result) { return (*result = (U)a - (U)b) != sub_sat(a, b); }
+
+int __mul_overflow(I a, I b, AS I *result) {
+    I lower = (ulong)a * (ulong)b;
+    *result = lower;
+    return mul_hi(a, b) != (I)-(lower < 0);
+}

@@ -27,6 +27,8 @@ impl Features {
             ("cl_khr_fp16", self.fp16),
             ("cl_khr_fp64", self.fp64),
             ("cl_khr_3d_image_writes", self.images),
+            ("cl_amd_fp64", self.fp64),
+            ("cl_amd_printf", true),
             ("cl_amd_media_ops", true),
             ("cl_amd_media_ops2", true),
             ("cl_amd_popcnt", true),

@@ -125,6 +125,28 @@ TEST(gnu_builtins)
     CHECK(bits, 0x3f800000);
 }
 
+TEST(gnu_checked_arithmetic)
+{
+    uint u;
+    int i;
+    long l;
+    CHECK(__builtin_usub_overflow(U(2), 3, &u), 1);
+    CHECK(u, UINT_MAX);
+    CHECK(__builtin_uadd_overflow(u, 0, &u), 0);
+    CHECK(__builtin_add_overflow(I(INT_MAX), 1, &i), 1);
+    CHECK(i, INT_MIN);
+    CHECK(__builtin_smul_overflow(I(-65536), 32768, &i), 0);
+    CHECK(__builtin_smul_overflow(I(65536), 32768, &i), 1);
+    CHECK(__builtin_mul_overflow(U(65536), 65535u, &u), 0);
+    CHECK(__builtin_smull_overflow(L(1L << 62), 5, &l), 1);
+    CHECK(l, 1L << 62);
+}
+
+TEST(amd_extensions_are_named)
+{
+    CHECK(cl_amd_fp64 + cl_amd_printf + cl_amd_media_ops + cl_amd_media_ops2 + cl_amd_popcnt, 5);
+}
+
 #define LANE_OF(v, name) v.##name
 
 TEST(vector_elements)

@@ -43,6 +43,9 @@ impl<'t> Checker<'_, '_, 't> {
                 let count = if rightward { self.unary(sym::MINUS, count, loc)? } else { count };
                 self.builtin_on("rotate", &[value, count], scalar, loc)
             }
+            (_, &[x, y, result]) if let Some(operation) = stem.strip_suffix("_overflow") => {
+                self.checked_arithmetic(operation, [x, y], result, loc)
+            }
             (_, [value])
                 if let name @ ("clz" | "ctz" | "popcount" | "parity") = stem.trim_end_matches('l') =>
             {
@@ -55,6 +58,31 @@ impl<'t> Checker<'_, '_, 't> {
             }
             _ => self.math_builtin(stem, arguments, loc),
         }
+    }
+
+    /// `operation` is `add`, `sub` or `mul`, or a typed form such as `usubl`.
+    fn checked_arithmetic(
+        &mut self,
+        operation: &str,
+        operands: [Node<'t>; 2],
+        result: Node<'t>,
+        loc: Loc,
+    ) -> Checked<Node<'t>> {
+        let name = ["add", "sub", "mul"].into_iter().find(|name| operation.contains(name));
+        let target = self.dereference(result, loc)?.ty.for_builtins();
+        let is_exact = operands.iter().all(|operand| operand.ty.for_builtins() == target);
+        let (Some(name), Some(clport_builtins::Type::Value(Numeric { scalar, lanes: 1 }))) = (name, target)
+        else {
+            return self.math_builtin(&format!("{operation}_overflow"), &operands, loc);
+        };
+        // The untyped forms do not convert their operands, so a conversion here could hide an overflow.
+        if name == operation && !is_exact {
+            return Err(
+                self.error(loc, format!("'__builtin_{name}_overflow' needs operands of its result's type"))
+            );
+        }
+        let [x, y] = operands.map(|operand| self.assignable(operand, scalar.into()));
+        self.builtin_named(&format!("__{name}_overflow"), &[x?, y?, result], loc)
     }
 
     /// `__builtin_sqrtf`, `__builtin_fabs` and the like.
