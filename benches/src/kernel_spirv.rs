@@ -21,10 +21,14 @@ pub(crate) fn stored(folder: &Path, source: &str, options: &str) -> Result<Vec<u
     let hash = xxh3_64(format!("{options}\n{source}").as_bytes());
     let module = folder.join(format!("{hash:016x}.spv"));
     if !module.exists() {
-        let text = module.with_extension("cl");
-        fs::create_dir_all(folder)?;
+        let scratch = tempfile::tempdir()?;
+        let (text, made) = (scratch.path().join("program.cl"), scratch.path().join("program.spv"));
         fs::write(&text, source)?;
-        translate(&text, &format!("-O2 {options}"), &module)?;
+        // llvm-spirv 15 cannot translate all that the optimizer makes, such as `freeze`.
+        let at = |level| translate(&text, &format!("-O{level} {options}"), &made);
+        at(2).or_else(|_| at(0))?;
+        fs::create_dir_all(folder)?;
+        fs::copy(made, &module)?;
     }
     Ok(fs::read(module)?)
 }
