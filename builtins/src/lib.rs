@@ -96,6 +96,8 @@ pub enum Leniency {
     Ambiguous,
     #[error("a pointer argument points to another type than the builtin expects")]
     PointerMismatch,
+    #[error("the argument has 64 bits; only the lower 32 are used, as where size_t has 32")]
+    NarrowedSize,
 }
 
 /// Why a call means no builtin.

@@ -220,7 +220,10 @@ fn reinterpret(name: &str, arguments: &[Type], result: Numeric) -> Result<Call, 
     let [argument] = *arguments else {
         return Err(Error::ArgumentCount { name: name(), expected: 1, given: arguments.len() });
     };
+    // This can only have been a `size_t`, in code for a device with 32-bit addresses.
+    let narrows = argument == Type::Value(Numeric { scalar: Scalar::ULong, lanes: 1 }) && result.bytes() == 4;
     let param = match argument {
+        _ if narrows => Some(Numeric { scalar: Scalar::UInt, lanes: 1 }),
         Type::Value(numeric) => Some(numeric),
         Type::Pointer(..) => Some(Numeric { scalar: Scalar::ULong, lanes: 1 }),
         _ => None,
@@ -231,7 +234,7 @@ fn reinterpret(name: &str, arguments: &[Type], result: Numeric) -> Result<Call, 
         params: vec![Type::Value(param)],
         result: Type::Value(result),
         implementation: Implementation::Reinterpret,
-        leniency: None,
+        leniency: narrows.then_some(Leniency::NarrowedSize),
     })
 }
 

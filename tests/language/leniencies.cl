@@ -142,6 +142,12 @@ TEST(gnu_checked_arithmetic)
     CHECK(l, 1L << 62);
 }
 
+TEST(a_size_is_reinterpreted_as_if_it_had_32_bits)
+{
+    CHECK(as_uchar4(get_local_id(0) + 0x0700).y, 7);
+    CHECK(as_int(get_local_id(0) - LANE - 1), -1);
+}
+
 TEST(amd_extensions_are_named)
 {
     CHECK(cl_amd_fp64 + cl_amd_printf + cl_amd_media_ops + cl_amd_media_ops2 + cl_amd_popcnt, 5);
