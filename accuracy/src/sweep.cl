@@ -33,7 +33,9 @@ kernel void sweep(uint run, uint stride, global float *errors, global float *inp
         uint input = (item * run + i) * stride;
         double x = widen(as_float(input)), result = widen(function(as_float(input), 1, 1, 0));
         float ulps = error(x, result, false);
-        if (FLUSHES && x != 0 && fabs(x) < FLT_MIN) ulps = fmin(ulps, (float)error(x * 0, fabs(result) < FLT_MIN ? 0 : result, true));
+        if (FLUSHES && x != 0 && fabs(x) < FLT_MIN) {
+            ulps = fmin(ulps, (float)error(x * 0, fabs(result) < FLT_MIN ? 0 : result, true));
+        }
         if (ulps > worst) {
             worst = ulps;
             worst_input = input;

@@ -16,7 +16,9 @@ I amd_bfe(I x, uint offset, uint width) {
 }
 
 // The mean of each pair of bytes, rounded up where that byte of `up` is odd.
-uint amd_lerp(uint a, uint b, uint up) { return (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f) + ((a ^ b) & up & 0x01010101); }
+uint amd_lerp(uint a, uint b, uint up) {
+    return (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f) + ((a ^ b) & up & 0x01010101);
+}
 
 uint __sum_of_lanes(IN v) {
     uint sum = 0;

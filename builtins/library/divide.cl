@@ -91,7 +91,8 @@ Real __root_operand(Real x) { return __scale(__mantissa(x), __exponent(x) & 1); 
 Real __exact_sqrt(Real x) {
     if (IEEE_SQRT) return native_sqrt(x);
     Real estimate = __rsqrt_estimate(x), root = T_BITS == 32 ? x * estimate : __root(x);
-    // Newton's step is -excess / (2 root). If one a little shorter and one a little longer round alike, so does it.
+    // Newton's step is -excess / (2 root). It rounds as a slightly shorter and a slightly longer
+    // one do, if those agree.
     Real excess = __fused(root, root, -x);
     int slope = __high(estimate) + INT_MIN - (1 << HIGH_FRACTION);
     Real shorter = mad(excess, __with_high(0.0, slope - 16), root);

@@ -53,7 +53,9 @@ T __runs_reduce(T x, T start, uint count) {
     for (uint first = 0; first < __run_count(); first += RUNS_AT_ONCE) {
         if (leads && __run() - first < RUNS_AT_ONCE) totals[__run() - first] = x;
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint i = first; i < min(count, first + RUNS_AT_ONCE); i++) start = __OPERATION(start, totals[i - first]);
+        for (uint i = first; i < min(count, first + RUNS_AT_ONCE); i++) {
+            start = __OPERATION(start, totals[i - first]);
+        }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     return start;
