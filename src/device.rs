@@ -46,6 +46,10 @@ impl Adapter {
         &self.vulkan.info
     }
 
+    pub(crate) fn vulkan(&self) -> &gpu::Adapter {
+        &self.vulkan
+    }
+
     /// What programs for this device may use.
     pub fn features(&self) -> Features {
         target::features(self.info())

@@ -18,6 +18,7 @@
 //! Every handle is cheap to clone, may be used from any thread, and may be dropped while work is in flight. A
 //! [`Program`] belongs to one [`Device`]; buffers and images move by themselves to the device that uses them.
 
+mod amd;
 mod cache;
 mod device;
 mod dump;
@@ -30,18 +31,22 @@ mod settings;
 mod target;
 mod threads;
 
+pub use amd::AmdChip;
 pub use clport_frontend::BuildOptions;
 pub use clport_ir as ir;
 pub use clport_spirv_emit as emit;
 pub use clport_spirv_emit::BadAccess;
 pub use clport_vk_runtime::{
-    Addressing, ChannelOrder, ChannelType, DeviceInfo, DeviceKind, Driver, Filter, ImageFormat, ImageKind,
-    ImageLimits, ImageShape, Pitched, Quirks, Sampler, clock_ns, vendor_name,
+    Addressing, ChannelOrder, ChannelType, DeviceInfo, DeviceKind, Driver, Executable, Filter, ImageFormat,
+    ImageKind, ImageLimits, ImageShape, Pitched, Quirks, Sampler, clock_ns, vendor_name,
 };
 pub use device::{Adapter, Device};
 pub use error::{ArgumentProblem, Error, RangeProblem, Result};
 pub use half::f16;
-pub use launch::{Arg, Kernel, KernelResources, NdRange, PRINTF_BUFFER_BYTES, Sizes, Value};
+pub use launch::{
+    Arg, AssumedLaunch, Inspection, Inspector, Kernel, KernelResources, NdRange, PRINTF_BUFFER_BYTES, Sizes,
+    Value,
+};
 pub use memory::{Access, Buffer, Color, Image, Mapping, Place, RawBuffer};
 pub use program::{Exported, Portable, Program, ProgramKind, Source, export};
 pub use queue::{Event, Queue, QueueOptions, Status, Times, UserEvent};

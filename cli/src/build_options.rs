@@ -5,11 +5,12 @@ use std::ffi::OsString;
 pub const HELP: &str = "OpenCL build options, such as -DNAME=VALUE, -I DIR, -Werror and -cl-fast-relaxed-math, \
                         may stand anywhere after the subcommand.";
 
-/// Splits a command line into the command's own words and the build options of `compile` and `run`.
+/// Splits a command line into the command's own words and the build options of the commands that compile.
 pub fn separate(mut words: impl Iterator<Item = OsString>) -> (Vec<OsString>, Vec<String>) {
     let mut own: Vec<OsString> = words.by_ref().take(2).collect();
     let mut build = Vec::new();
-    if own.get(1).is_some_and(|subcommand| subcommand == "compile" || subcommand == "run") {
+    if own.get(1).is_some_and(|subcommand| matches!(subcommand.to_str(), Some("compile" | "run" | "inspect")))
+    {
         while let Some(word) = words.next() {
             match word.to_str() {
                 Some("--") => own.extend([word].into_iter().chain(words.by_ref())),

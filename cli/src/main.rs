@@ -5,6 +5,7 @@ mod compile;
 mod devices;
 mod exec;
 mod gallery;
+mod inspect;
 mod output;
 mod run;
 
@@ -25,6 +26,9 @@ enum Command {
     /// Launch one kernel on numbers and .npy files
     #[command(after_help = format!("{}\n\n{}", run::HELP, build_options::HELP))]
     Run(run::Options),
+    /// Show each kernel's registers, occupancy and machine code, for this device or any AMD chip
+    #[command(after_help = build_options::HELP)]
+    Inspect(inspect::Options),
     /// Run an unchanged OpenCL program on clport
     Exec(exec::Options),
     /// List the Vulkan devices and what each can do, best first
@@ -53,6 +57,7 @@ fn run() -> Result<()> {
     match command {
         Command::Compile(options) => compile::compile(&options, &build_options),
         Command::Run(options) => run::run(&options, &build_options::join(&build_words)),
+        Command::Inspect(options) => inspect::inspect(&options, &build_options),
         Command::Exec(options) => exec::exec(&options),
         Command::Devices => devices::list(),
         Command::Gallery(options) => gallery::run(&options),

@@ -1,10 +1,11 @@
 //! A program bound to a device, from which kernel variants are made.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use clport_ir::opt::Optimizer;
-use clport_ir::{Error, Function, Module, STACK_BYTES, Target};
+use clport_ir::{Error, Function, Location, Module, STACK_BYTES, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::data::PlacedData;
@@ -21,6 +22,17 @@ pub struct CompiledKernel {
     pub layout: KernelLayout,
     /// Empty unless the program is checked.
     pub checks: Vec<CheckedAccess>,
+    /// In the order of the source.
+    pub by_address: Vec<AddressedAccess>,
+}
+
+/// An access that goes by device address because no one descriptor is known to hold it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AddressedAccess {
+    pub file: String,
+    pub line: u32,
+    pub column: u16,
+    pub writes: bool,
 }
 
 /// Cheap to make: each kernel is optimized when it is first needed. Kernels are numbered as in the program.
@@ -52,7 +64,13 @@ impl Compiler {
         let mut variant = self.variant(kernel, facts)?;
         let group_size = variant.context.group_size();
         let layout = writer.kernel(&mut variant, group_size)?;
-        Ok(CompiledKernel { words: writer.finish(&[]), layout, checks: variant.checks })
+        let files = &self.optimizer.program.files;
+        let placed = variant.memory.by_address.iter().map(|&(Location { file, line, column }, writes)| {
+            let file = files.get(usize::from(file)).map(ToString::to_string).unwrap_or_default();
+            AddressedAccess { file, line, column, writes }
+        });
+        let by_address = placed.collect::<BTreeSet<_>>().into_iter().collect();
+        Ok(CompiledKernel { words: writer.finish(&[]), layout, checks: variant.checks, by_address })
     }
 
     /// One module with every kernel, for any launch, that carries its [`Reflection`].

@@ -27,7 +27,7 @@ mod variant;
 mod write;
 
 pub use check::{BadAccess, CheckedAccess, bad_accesses, status_words};
-pub use compiler::{CompiledKernel, Compiler};
+pub use compiler::{AddressedAccess, CompiledKernel, Compiler};
 pub use facts::*;
 pub use layout::*;
 pub use memory::MAX_PRIVATE_BYTES;

@@ -15,6 +15,8 @@ pub struct KernelSummary {
     pub private_bytes: u32,
     /// Whether the kernel can tell what its group size is.
     pub uses_groups: bool,
+    /// How many dimensions of the range it asks about.
+    pub dimensions: u8,
     /// For each argument, whether it is an integer that decides a branch, bounds a loop or divides.
     pub worth_specializing: Vec<bool>,
 }
@@ -24,6 +26,9 @@ impl KernelSummary {
         let mut summary = Self::default();
         let mut objects = FxHashSet::default();
         for inst in function.instructions() {
+            if let Op::WorkItem(_, axis) = inst.op {
+                summary.dimensions = summary.dimensions.max(axis + 1);
+            }
             match inst.op {
                 Op::Address(object) => drop(objects.insert(object)),
                 Op::WorkItem(

@@ -31,6 +31,12 @@ pub struct Value {
     is_float: Option<bool>,
 }
 
+impl Value {
+    pub(super) fn untyped(bytes: &[u8]) -> Self {
+        Self { bytes: SmallVec::from_slice(bytes), is_float: None }
+    }
+}
+
 /// An array of [`Arg`]s: `args![2.0f32, &buffer, Arg::local::<f32>(64)]`.
 #[macro_export]
 macro_rules! args {
@@ -42,7 +48,7 @@ macro_rules! args {
 impl Arg {
     /// A value of any type that has this size.
     pub fn bytes(bytes: &[u8]) -> Self {
-        Self::Value(Value { bytes: SmallVec::from_slice(bytes), is_float: None })
+        Self::Value(Value::untyped(bytes))
     }
 
     /// A struct, laid out as the kernel's is.

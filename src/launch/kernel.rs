@@ -1,6 +1,7 @@
 //! A kernel of an executable program.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use clport_ir::{ArgumentKind, KernelSignature};
 
@@ -82,6 +83,11 @@ impl Kernel {
     /// Launches it on its device's own queue, as [`Queue::launch`](crate::Queue::launch) does, and returns at once.
     pub fn launch(&self, range: impl Into<NdRange>, arguments: &[Arg]) -> Result<Event> {
         self.program.device().queue().launch(self, range, arguments, &[])
+    }
+
+    /// How long each submission took, in the last of its launches that went out in slices.
+    pub fn slice_times(&self) -> Vec<Duration> {
+        self.variants().pace.lock().slices.clone()
     }
 
     fn executable(&self) -> (&Arc<Code>, &[Variants]) {

@@ -3,6 +3,7 @@
 mod argument;
 mod binding;
 mod feedback;
+mod inspector;
 mod kernel;
 mod printf;
 mod range;
@@ -20,11 +21,12 @@ pub use argument::{Arg, Value};
 use binding::Bindings;
 use feedback::Feedback;
 pub use feedback::PRINTF_BUFFER_BYTES;
+pub use inspector::{AssumedLaunch, Inspection, Inspector};
 pub use kernel::{Kernel, KernelResources};
 use range::{Grid, GroupRules};
 pub use range::{NdRange, Sizes};
-pub(crate) use recipe::Recipe;
 use recipe::Traits;
+pub(crate) use recipe::{Plan, Recipe};
 pub(crate) use variants::{Variant, Variants};
 
 use crate::memory::Touch;

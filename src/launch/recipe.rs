@@ -50,23 +50,37 @@ impl Traits {
                 by_address: buffer.size() > largest_bound,
                 fits_uniform: buffer.size() <= largest_uniform,
             },
-            &Arg::Local(bytes) => {
-                Trait::Local(bytes.min(i32::MAX as usize).next_multiple_of(local_grain) as u32)
-            }
+            &Arg::Local(bytes) => Trait::local(bytes, local_grain),
             &Arg::Sampler(sampler) => Trait::Sampler(sampler_bits(sampler)),
         };
+        let mut traits = Self::new(grid, arguments.iter().enumerate().map(describe).collect(), guarded);
+        traits.join_overlaps(arguments);
+        traits
+    }
+
+    /// Those of a launch on disjoint buffers, with each argument's `local_bytes`.
+    pub fn assumed(grid: &Grid, signature: &KernelSignature, local_bytes: &[usize]) -> Self {
+        let arguments = signature.arguments.iter().enumerate().map(|(index, argument)| match argument.kind {
+            ArgumentKind::Buffer { constant, .. } => {
+                Trait::Buffer { overlap_group: index as u16, by_address: false, fits_uniform: constant }
+            }
+            ArgumentKind::Local { .. } => Trait::local(local_bytes[index], LOCAL_GRAIN),
+            _ => Trait::None,
+        });
+        Self::new(grid, arguments.collect(), false)
+    }
+
+    fn new(grid: &Grid, arguments: SmallVec<[Trait; 16]>, guarded: bool) -> Self {
         let range = &grid.range;
         let end = |axis: usize| (range.offset[axis] + range.global[axis]).saturating_add(grid.group[axis]);
-        let mut traits = Self {
+        Self {
             group: grid.group.map(|side| side as u32),
             plain_grid: range.offset == [0; 3] && grid.uniform,
             trimmed: grid.trimmed,
             small_grid: (0..3).all(|axis| end(axis) <= i32::MAX as usize),
             guarded,
-            arguments: arguments.iter().enumerate().map(describe).collect(),
-        };
-        traits.join_overlaps(arguments);
-        traits
+            arguments,
+        }
     }
 
     fn join_overlaps(&mut self, arguments: &[Arg]) {
@@ -92,8 +106,6 @@ impl Traits {
 
     /// The variant for these traits, and for the arguments' `values` that are given.
     pub fn recipe(&self, code: &Code, values: &[(usize, Value)]) -> Result<Recipe> {
-        let local_bytes = |argument: &Trait| if let Trait::Local(bytes) = argument { *bytes } else { 0 };
-        let local_bytes = self.arguments.iter().map(local_bytes).collect();
         let facts = if !code.is_exported() {
             Some(self.facts(values))
         } else if self
@@ -108,10 +120,15 @@ impl Traits {
             (self.guarded && code.has_compiler())
                 .then(|| LaunchFacts { guarded: true, ..LaunchFacts::default() })
         };
-        Ok(Recipe { facts, group: self.group, local_bytes })
+        Ok(self.recipe_with(facts))
     }
 
-    fn facts(&self, values: &[(usize, Value)]) -> LaunchFacts {
+    pub fn recipe_with(&self, facts: Option<LaunchFacts>) -> Recipe {
+        let local_bytes = |argument: &Trait| if let Trait::Local(bytes) = argument { *bytes } else { 0 };
+        Recipe { facts, group: self.group, local_bytes: self.arguments.iter().map(local_bytes).collect() }
+    }
+
+    pub fn facts(&self, values: &[(usize, Value)]) -> LaunchFacts {
         let fact = |argument: &Trait| match *argument {
             Trait::None => ArgumentFacts::Unknown,
             Trait::Null => ArgumentFacts::Null,
@@ -131,6 +148,10 @@ impl Traits {
 }
 
 impl Trait {
+    fn local(bytes: usize, grain: usize) -> Self {
+        Self::Local(bytes.min(i32::MAX as usize).next_multiple_of(grain) as u32)
+    }
+
     fn overlap_group(&mut self) -> Option<&mut u16> {
         if let Self::Buffer { overlap_group, .. } = self { Some(overlap_group) } else { None }
     }

@@ -51,6 +51,8 @@ pub(super) struct Pace {
     steering: Vec<f64>,
     /// The smallest launch that it predicts, since one that does not fill the device takes as long as one that does.
     least_items: usize,
+    /// How long each of its submissions took.
+    pub slices: Vec<Duration>,
 }
 
 impl Pace {
@@ -94,33 +96,34 @@ pub(super) fn dispatch_all(launch: &Launch, dispatch: impl Fn(Groups) -> Result<
         return dispatch(0..grid.group_count());
     }
     let least_items = (device.info().compute_units as usize * ITEMS_PER_UNIT).min(grid.items);
-    let spent = in_timed_slices(device, grid, least_items, length, dispatch)?;
-    let seconds_per_item = Some(spent.as_secs_f64() / grid.items as f64);
-    *pace.lock() = Pace { seconds_per_item, steering: steering(launch)?.collect(), least_items };
+    let slices = in_timed_slices(device, grid, least_items, length, dispatch)?;
+    let seconds_per_item = Some(slices.iter().sum::<Duration>().as_secs_f64() / grid.items as f64);
+    *pace.lock() = Pace { seconds_per_item, steering: steering(launch)?.collect(), least_items, slices };
     Ok(())
 }
 
-/// Gives the time that they took.
+/// Gives the time that each took.
 fn in_timed_slices(
     device: &Device,
     grid: &Grid,
     least_items: usize,
     length: Duration,
     dispatch: impl Fn(std::ops::Range<usize>) -> Result<()>,
-) -> Result<Duration> {
+) -> Result<Vec<Duration>> {
     let stream = device.stream();
     let (total, least) = (grid.group_count(), least_items.div_ceil(grid.group.iter().product()));
     stream.wait(stream.ticket())?;
-    let (mut done, mut size, mut spent) = (0, least, Duration::ZERO);
+    let (mut done, mut size, mut slices) = (0, least, Vec::new());
     while done < total {
         let (end, start) = (total.min(done.saturating_add(size)), Instant::now());
         dispatch(done..end)?;
         stream.wait(stream.ticket())?;
         let took = start.elapsed();
         size = least.max((size as f64 * length.div_duration_f64(took).min(MAX_GROWTH)) as usize);
-        (done, spent) = (end, spent + took);
+        done = end;
+        slices.push(took);
     }
-    Ok(spent)
+    Ok(slices)
 }
 
 #[cfg(test)]
@@ -148,7 +151,8 @@ mod tests {
 
     #[test]
     fn a_larger_loop_bound_predicts_a_longer_launch() {
-        let pace = Pace { seconds_per_item: Some(0.5), steering: vec![10.0], least_items: 2 };
+        let pace =
+            Pace { seconds_per_item: Some(0.5), steering: vec![10.0], least_items: 2, slices: Vec::new() };
         assert_eq!(pace.predict(4, [30.0].into_iter()), Some(Duration::from_secs(6)));
         assert_eq!(pace.predict(1, [5.0].into_iter()), Some(Duration::from_secs(1)));
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::portable_target;
 use crate::cache::Key;
-use crate::launch::{Recipe, Variant};
+use crate::launch::{Plan, Recipe, Variant};
 use crate::{Device, Error, RawBuffer, Result, dump, threads};
 
 /// What a launch must know of a kernel before it picks a variant.
@@ -159,22 +159,17 @@ impl Code {
             })?;
         }
 
-        let layout = &stored.layout;
-        let bindings: Vec<_> =
-            layout.bindings.iter().map(|binding| descriptor_kind(binding.descriptor)).collect();
-        let plan = recipe.plan(layout, &self.signatures[kernel], self.device.info())?;
-        let source = gpu::PipelineSource {
-            spirv: &stored.spirv,
-            entry_point: name,
-            bindings: &bindings,
-            push_constant_bytes: layout.push_constants.bytes,
-            constants: &plan.constants,
-            cache: cache.is_enabled().then_some(&stored.pipeline_cache),
-        };
-        // SAFETY: the module is the emitter's, or one that `from_exported`'s caller vouched for, and the layout is its
-        // own. What came from the cache passed its checksum.
+        let plan = recipe.plan(&stored.layout, &self.signatures[kernel], self.device.info())?;
         let (pipeline, pipeline_cache) =
-            unsafe { gpu::Pipeline::new(self.device.stream().device(), &source) }?;
+            with_pipeline_source(&stored.spirv, name, &stored.layout, &plan, |source| {
+                let source = gpu::PipelineSource {
+                    cache: cache.is_enabled().then_some(&stored.pipeline_cache),
+                    ..source
+                };
+                // SAFETY: the module is the emitter's, or one that `from_exported`'s caller vouched for, and the layout
+                // is its own. What came from the cache passed its checksum.
+                unsafe { gpu::Pipeline::new(self.device.stream().device(), &source) }
+            })?;
         if is_new {
             stored.pipeline_cache = pipeline_cache;
             cache.store(key, &stored);
@@ -194,6 +189,25 @@ impl Code {
         };
         Ok(Stored { spirv, layout, checks, pipeline_cache: Vec::new() })
     }
+}
+
+pub(crate) fn with_pipeline_source<T>(
+    spirv: &[u32],
+    entry_point: &str,
+    layout: &KernelLayout,
+    plan: &Plan,
+    build: impl FnOnce(gpu::PipelineSource) -> T,
+) -> T {
+    let bindings: Vec<_> =
+        layout.bindings.iter().map(|binding| descriptor_kind(binding.descriptor)).collect();
+    build(gpu::PipelineSource {
+        spirv,
+        entry_point,
+        bindings: &bindings,
+        push_constant_bytes: layout.push_constants.bytes,
+        constants: &plan.constants,
+        cache: None,
+    })
 }
 
 fn descriptor_kind(descriptor: emit::Descriptor) -> DescriptorKind {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use clport_frontend::BuildOptions;
 use clport_ir::{Features, Module, Target};
 
-pub(crate) use code::{Code, Summary};
+pub(crate) use code::{Code, Summary, with_pipeline_source};
 pub use portable::{Exported, Portable, export};
 pub use source::Source;
 use source::Unit;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clport_ir::Target;
+use clport_ir::{KernelSignature, Module, Target};
 use clport_spirv_emit::Compiler;
 
 use super::{Source, link};
@@ -10,7 +10,9 @@ use crate::{BuildOptions, Result, threads};
 
 /// A program built for a [`Target`] and not for a device.
 pub struct Portable {
-    compiler: Compiler,
+    pub(crate) compiler: Compiler,
+    pub(crate) target: Target,
+    module: Arc<Module>,
     log: String,
 }
 
@@ -20,13 +22,19 @@ impl Portable {
         threads::compiling(|| {
             let compiled = source.compile(options, target.features, true)?;
             let log = compiled.diagnostics.to_string();
-            Ok(Self { compiler: Compiler::new(Arc::new(link([compiled.module], &log)?), target), log })
+            let module = Arc::new(link([compiled.module], &log)?);
+            Ok(Self { compiler: Compiler::new(module.clone(), target.clone()), target, module, log })
         })
     }
 
     /// The compiler's warnings.
     pub fn log(&self) -> &str {
         &self.log
+    }
+
+    /// In the order of the source.
+    pub fn signatures(&self) -> impl Iterator<Item = &KernelSignature> {
+        self.module.kernels.iter().map(|kernel| &kernel.signature)
     }
 
     /// The module, with the reflection that says how to bind it.

@@ -83,6 +83,7 @@ pub struct Adapter {
     pub(crate) timestamp_bits: u32,
     /// The memory types that are the device's own and that the host can write.
     pub(crate) window_types: u32,
+    pub(crate) can_report_executables: bool,
 }
 
 /// The properties that come from Vulkan 1.2 and from extensions.
@@ -154,6 +155,7 @@ impl Adapter {
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
             window_types: shared_types(&memory, vk::MemoryPropertyFlags::empty()),
+            can_report_executables: has_extension(ash::khr::pipeline_executable_properties::NAME),
         })
     }
 }
@@ -309,6 +311,6 @@ pub fn vendor_name(id: u32) -> &'static str {
     }
 }
 
-fn text(field: Result<&CStr, FromBytesUntilNulError>) -> String {
+pub(crate) fn text(field: Result<&CStr, FromBytesUntilNulError>) -> String {
     field.unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -49,6 +49,8 @@ pub(crate) struct Features {
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub explicit_layout: bool,
     pub push_descriptor: bool,
+    /// Only an inspector asks for this, since it may change what the driver keeps of each pipeline.
+    pub reports_executables: bool,
 }
 
 /// A structure of the same type that keeps only the named fields.
@@ -110,6 +112,7 @@ impl Features {
                 layout.workgroup_memory_explicit_layout16_bit_access,
             ] == [vk::TRUE; 4],
             push_descriptor: has_extension(khr::push_descriptor::NAME),
+            reports_executables: false,
         }
     }
 
@@ -141,6 +144,8 @@ impl Features {
             .workgroup_memory_explicit_layout_scalar_block_layout(true)
             .workgroup_memory_explicit_layout8_bit_access(true)
             .workgroup_memory_explicit_layout16_bit_access(true);
+        let mut reports = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+            .pipeline_executable_info(true);
         let mut extensions = Vec::new();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
@@ -153,6 +158,10 @@ impl Features {
         if self.explicit_layout {
             extensions.push(khr::workgroup_memory_explicit_layout::NAME.as_ptr());
             info = info.push_next(&mut layout);
+        }
+        if self.reports_executables {
+            extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());
+            info = info.push_next(&mut reports);
         }
         // SAFETY: every feature and extension in `info` was reported by this device.
         unsafe { instance.create_device(physical, &info.enabled_extension_names(&extensions), None) }

@@ -19,6 +19,7 @@ mod device;
 mod error;
 mod features;
 mod image;
+mod inspector;
 mod instance;
 mod pinned;
 mod pipeline;
@@ -39,6 +40,7 @@ pub use image::{
     Addressing, ChannelOrder, ChannelType, Filter, Image, ImageFormat, ImageKind, ImageShape, ImageSupport,
     Sampler, TexelView,
 };
+pub use inspector::{Executable, Inspector};
 pub use pipeline::{Descriptor, DescriptorKind, Pipeline, PipelineSource};
 pub use pitched::Pitched;
 pub use quirks::Quirks;

@@ -67,6 +67,15 @@ impl Pipeline {
     /// The module must be valid for this device and agree with the rest of `source`, whose `cache` must be empty
     /// or have come from here undamaged.
     pub unsafe fn new(device: &Arc<Device>, source: &PipelineSource) -> Result<(Arc<Self>, Vec<u8>)> {
+        // SAFETY: the caller vouches for `source`.
+        unsafe { Self::with_flags(device, source, vk::PipelineCreateFlags::empty()) }
+    }
+
+    pub(crate) unsafe fn with_flags(
+        device: &Arc<Device>,
+        source: &PipelineSource,
+        flags: vk::PipelineCreateFlags,
+    ) -> Result<(Arc<Self>, Vec<u8>)> {
         let count = source.bindings.len() as u32;
         let mut pipeline = Self {
             raw: vk::Pipeline::null(),
@@ -86,7 +95,7 @@ impl Pipeline {
                 let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
                 pipeline.cache = device.raw.create_pipeline_cache(&info, None)?;
             }
-            pipeline.compile(source)?;
+            pipeline.compile(source, flags)?;
             if source.cache.is_some_and(<[u8]>::is_empty) {
                 cached = device.raw.get_pipeline_cache_data(pipeline.cache).unwrap_or_default();
             }
@@ -116,7 +125,7 @@ impl Pipeline {
         Ok(())
     }
 
-    unsafe fn compile(&mut self, source: &PipelineSource) -> Result<()> {
+    unsafe fn compile(&mut self, source: &PipelineSource, flags: vk::PipelineCreateFlags) -> Result<()> {
         let name = CString::new(source.entry_point).map_err(|error| Error::Driver(error.to_string()))?;
         let entry = |(index, &(constant_id, _))| vk::SpecializationMapEntry {
             constant_id,
@@ -136,7 +145,7 @@ impl Pipeline {
                 .module(module)
                 .name(&name)
                 .specialization_info(&specialization);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(self.layout);
             let built = device.create_compute_pipelines(self.cache, &[info], None);
             device.destroy_shader_module(module, None);
             built

@@ -55,7 +55,7 @@ pub struct Options {
 
 /// Whole numbers, separated by `x` or by commas.
 #[derive(Clone)]
-struct Sizes(Vec<usize>);
+pub struct Sizes(pub Vec<usize>);
 
 impl FromStr for Sizes {
     type Err = Error;

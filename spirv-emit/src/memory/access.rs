@@ -169,6 +169,7 @@ impl Lowering<'_> {
     fn access(&mut self, b: &mut Editor, inst: &InstData, space: Space) -> Result<Values, &'static str> {
         let (pointer, extent) = (inst.args[0], self.plan.extent(b.function(), inst));
         let Some(region) = self.plan.destination(b.function(), pointer, space) else {
+            self.plan.memory.by_address.push((inst.location, !matches!(inst.op, Op::Load(_))));
             let mut allowed = b.constant(Type::Bool, 1);
             if self.context.is_guarded() {
                 allowed = self.is_inside_a_buffer(b, pointer, extent.lane_bytes * extent.lanes);

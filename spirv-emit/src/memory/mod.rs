@@ -16,7 +16,7 @@ mod shapes;
 mod spaces;
 
 use clport_ir::analysis::{Alignments, Cfg, Origins};
-use clport_ir::{Error, Function, Space, opt};
+use clport_ir::{Error, Function, Location, Space, opt};
 
 pub use plan::MAX_PRIVATE_BYTES;
 pub use shapes::{Shape, WIDEST_ACCESS};
@@ -87,6 +87,8 @@ pub struct Memory {
     pub indexed_arguments: ParameterBlock,
     /// Accesses by address must be coherent.
     pub coherent_addresses: bool,
+    /// Where the accesses are that have no region, and whether each writes.
+    pub by_address: Vec<(Location, bool)>,
 }
 
 impl Memory {

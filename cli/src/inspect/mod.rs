@@ -1,0 +1,87 @@
+//! `clport inspect`: what a driver makes of each kernel, on the present device or on an AMD chip that is not here.
+
+mod null_device;
+mod report;
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use clport::{AmdChip, AssumedLaunch, BuildOptions, Inspector, Source};
+
+use crate::run::Sizes;
+use report::Report;
+
+#[derive(Args)]
+pub struct Options {
+    /// The OpenCL C source
+    file: PathBuf,
+    /// Compile for this AMD chip, such as gfx1030 or navi21; needs Mesa's RADV, but no card
+    #[arg(long, value_name = "CHIP")]
+    amd: Option<AmdChip>,
+    /// Show only this kernel
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The size of a work-group, for kernels that require none [default: clport's choice]
+    #[arg(long, value_name = "SIZE", value_parser = parse_group)]
+    local: Option<[usize; 3]>,
+    /// The value that an integer argument keeps, or a __local argument's size in bytes; may be repeated
+    #[arg(long = "arg", value_name = "NAME=NUMBER", value_parser = parse_argument)]
+    arguments: Vec<(String, i128)>,
+    /// Show the machine code too
+    #[arg(long)]
+    isa: bool,
+    /// Print an array with an object for each kernel
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_group(text: &str) -> Result<[usize; 3]> {
+    let Sizes(sides) = text.parse()?;
+    ensure!(sides.len() <= 3, "a group has at most 3 dimensions");
+    Ok([0, 1, 2].map(|axis| sides.get(axis).copied().unwrap_or(1)))
+}
+
+fn parse_argument(text: &str) -> Result<(String, i128)> {
+    let (name, number) = text.split_once('=').context("name the argument too, as NAME=NUMBER")?;
+    Ok((name.to_owned(), number.parse().with_context(|| format!("'{number}' is not a whole number"))?))
+}
+
+pub fn inspect(options: &Options, build_options: &BuildOptions) -> Result<()> {
+    let source = Source::read(&options.file)?;
+    let inspector = match options.amd {
+        // SAFETY: the command has only read its arguments and one file so far.
+        Some(chip) => unsafe { null_device::open(chip) }?,
+        None => Inspector::open()?,
+    };
+    let program = inspector.build(source, build_options)?;
+    eprint!("{}", program.log());
+
+    let mut kernels: Vec<_> = program.signatures().enumerate().collect();
+    if let Some(wanted) = &options.kernel {
+        let names = kernels.iter().map(|(_, signature)| &*signature.name).collect::<Vec<_>>().join(", ");
+        kernels.retain(|(_, signature)| signature.name == *wanted);
+        ensure!(!kernels.is_empty(), "there is no kernel '{wanted}'; the kernels are: {names}");
+    }
+    for (name, _) in &options.arguments {
+        let mut arguments = kernels.iter().flat_map(|(_, signature)| &signature.arguments);
+        ensure!(arguments.any(|argument| argument.name == *name), "--arg {name}: no argument has that name");
+    }
+
+    let launch =
+        AssumedLaunch { group_size: options.local, arguments: options.arguments.iter().cloned().collect() };
+    let info = inspector.info();
+    let device = options.amd.map_or_else(|| info.name.clone(), |chip| chip.to_string());
+    let reports = kernels.into_iter().map(|(index, signature)| {
+        let inspection = inspector.inspect(&program, index, &launch, options.isa);
+        let inspection = inspection.with_context(|| format!("kernel '{}'", signature.name))?;
+        Ok(Report { kernel: &signature.name, device: &device, inspection })
+    });
+    if options.json {
+        let objects = reports.map(|report| Ok(report?.json())).collect::<Result<Vec<_>>>()?;
+        return Ok(writeln!(stdout(), "{}", serde_json::to_string_pretty(&objects)?)?);
+    }
+    writeln!(stdout(), "{device}, by {} {}", info.driver_name, info.driver_version)?;
+    reports.into_iter().try_for_each(|report: Result<Report>| Ok(report?.print(&mut stdout(), options.isa)?))
+}
