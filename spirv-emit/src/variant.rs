@@ -93,7 +93,7 @@ impl<'a> Variant<'a> {
         if opt::keep_lock_step(&mut function, &context, context.target.sub_group_width) {
             opt::simplify(&mut function, context.program);
         }
-        opt::tune_accesses(&mut function, context.program, &context);
+        opt::tune_accesses(&mut function, context.program, &context, context.target.driver);
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
         if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {

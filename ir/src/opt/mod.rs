@@ -31,7 +31,7 @@ pub use ssa::build_ssa;
 use unroll::unroll_loops;
 
 use crate::analysis::Objects;
-use crate::{Editor, Function, InstData, Module, Object, Op, Space, Values};
+use crate::{Driver, Editor, Function, InstData, Module, Object, Op, Space, Values};
 
 /// Each round of a loop below only finds what the last one exposed, so stopping early is safe.
 const MOST_ROUNDS: usize = 16;
@@ -66,7 +66,7 @@ pub fn scalarize(function: &mut Function, program: &Module) {
 }
 
 /// Reshapes loops and accesses, with what a launch says about its `objects`.
-pub fn tune_accesses(function: &mut Function, program: &Module, objects: &dyn Objects) {
+pub fn tune_accesses(function: &mut Function, program: &Module, objects: &dyn Objects, driver: Driver) {
     if program.unoptimized {
         return;
     }
@@ -74,7 +74,7 @@ pub fn tune_accesses(function: &mut Function, program: &Module, objects: &dyn Ob
     if accumulate::accumulate_in_values(function, objects) {
         simplify(function, program);
     }
-    if unroll_partly::unroll_partly(function) {
+    if unroll_partly::unroll_partly(function, driver) {
         simplify(function, program);
     }
     merge_accesses::merge_accesses(function, objects);

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::copy_region::{Region, add_landing};
 use crate::analysis::{Cfg, LoopId, Loops};
-use crate::{Binary, Block, Builder, Compare, Edge, Editor, Exit, Function, Op, Unroll, Value};
+use crate::{Binary, Block, Builder, Compare, Driver, Edge, Editor, Exit, Function, Op, Unroll, Value};
 
 /// The most instructions that the copies of a body may have together, unless the programmer asked.
 const BUDGET: usize = 320;
@@ -30,7 +30,7 @@ struct Counted {
 }
 
 /// Returns whether anything changed.
-pub fn unroll_partly(function: &mut Function) -> bool {
+pub fn unroll_partly(function: &mut Function, driver: Driver) -> bool {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     let mut homes = SecondaryMap::new();
@@ -47,7 +47,13 @@ pub fn unroll_partly(function: &mut Function) -> bool {
     }
     let chosen = loops.all.keys().filter_map(|id| {
         let copies = copies(function, &loops, id)?;
-        Some((id, copies, as_counted(function, &cfg, &loops, id, |value| homes[value] != Some(id))?))
+        let counted = as_counted(function, &cfg, &loops, id, |value| homes[value] != Some(id))?;
+        // AMD's chips hide latency with more waves, which more registers would cost, and count on a separate unit.
+        let header = loops.all[id].header;
+        let pays = driver != Driver::Radv
+            || function.blocks[header].unroll != Unroll::Unspecified
+            || counted.turns(function, &cfg, header).is_some();
+        pays.then_some((id, copies, counted))
     });
     let chosen: Vec<_> = chosen.collect();
     if chosen.is_empty() {
