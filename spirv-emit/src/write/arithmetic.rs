@@ -19,13 +19,14 @@ impl BodyWriter<'_, '_> {
     pub fn arithmetic(&mut self, inst: &InstData) -> Option<Word> {
         let (from, to) =
             (self.function.type_of(*inst.args.first()?), self.function.type_of(inst.results().next()?));
-        if let Some(id) = self.as_rotation(inst) {
+        if let Some(id) = self.as_rotation(inst).or_else(|| self.as_packed_halves(inst)) {
             return Some(id);
         }
         let args = self.values(&inst.args);
-        let form = match inst.op {
+        match inst.op {
             Op::Unary(Unary::Clz) => {
-                let operands = [self.out.word(31), self.extended(Glsl::FindUMsb, to, &args)];
+                let ty = self.out.scalar(to);
+                let operands = [self.out.word(31), self.extended(Glsl::FindUMsb, ty, &args)];
                 return Some(self.emit_scalar(Spv::ISub, to, &operands));
             }
             Op::Binary(op @ (Binary::UMulHi | Binary::SMulHi)) => {
@@ -50,6 +51,16 @@ impl BodyWriter<'_, '_> {
                 let both = self.emit(Spv::ExtInst, pair, &[GLSL, Glsl::UnpackHalf2x16 as Word, word]);
                 return Some(self.emit_scalar(Spv::CompositeExtract, to, &[both, 0]));
             }
+            _ => {}
+        }
+        let ty = self.out.scalar(to);
+        self.operation(inst, ty, &args)
+    }
+
+    /// The one instruction that does `inst`, on `args` that may be vectors, with a result of type `ty`.
+    pub fn operation(&mut self, inst: &InstData, ty: Word, args: &[Word]) -> Option<Word> {
+        let [from, to] = [inst.args[0], inst.result()].map(|value| self.function.type_of(value));
+        let form = match inst.op {
             Op::Unary(op) => unary(op, to),
             Op::Binary(op) => binary(op, to),
             Op::Compare(op) => Core(comparison(op)),
@@ -60,8 +71,8 @@ impl BodyWriter<'_, '_> {
             _ => return None,
         };
         let id = match form {
-            Core(op) => self.emit_scalar(op, to, &args),
-            Extended(op) => self.extended(op, to, &args),
+            Core(op) => self.emit(op, ty, args),
+            Extended(op) => self.extended(op, ty, args),
         };
         // Conversions too, or Mesa takes a round trip through a float for nothing.
         let computes = !matches!(inst.op, Op::Select | Op::Compare(_) | Op::Cast(Cast::Bitcast));
@@ -71,8 +82,8 @@ impl BodyWriter<'_, '_> {
         Some(id)
     }
 
-    fn extended(&mut self, op: Glsl, ty: Type, args: &[Word]) -> Word {
-        self.emit_scalar(Spv::ExtInst, ty, &[&[GLSL, op as Word], args].concat())
+    fn extended(&mut self, op: Glsl, ty: Word, args: &[Word]) -> Word {
+        self.emit(Spv::ExtInst, ty, &[&[GLSL, op as Word], args].concat())
     }
 }
 

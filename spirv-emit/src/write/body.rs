@@ -379,7 +379,14 @@ impl BodyWriter<'_, '_> {
                 self.define(param, id);
             }
         }
-        function.blocks[block].insts.iter().try_for_each(|&inst| self.instruction(&function.insts[inst]))
+        let mut insts = function.blocks[block].insts.iter().map(|&inst| &function.insts[inst]).peekable();
+        while let Some(inst) = insts.next() {
+            match insts.next_if(|next| self.is_half_pair(inst, next)) {
+                Some(next) => self.half_pair(inst, next),
+                None => self.instruction(inst)?,
+            }
+        }
+        Ok(())
     }
 
     fn instruction(&mut self, inst: &InstData) -> Result<(), Error> {

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod body;
+mod half_pairs;
 mod images;
 mod interface;
 mod memory;
