@@ -31,8 +31,9 @@ I4 __fetch(I zero, IMAGE image, int3 at) {
     else return as_I4(__fetch_uint(image, at.COORDINATES));
 }
 
-// The texel at any index. Modes that leave the outside undefined get the edge, since Vulkan must not see it.
+// The texel at any index. Modes that leave the outside undefined get the edge, unless the driver may see it.
 T4 __addressed(T zero, IMAGE image, uint sampler, int3 at) {
+    if (ROBUST_IMAGES && __addressing(sampler) == CLK_ADDRESS_NONE) return __fetch(zero, image, at);
     int3 inside = max(min(at, __image_size(image) - 1), 0);
     T4 texel = __fetch(zero, image, inside);
     if (__addressing(sampler) != CLK_ADDRESS_CLAMP) return texel;
@@ -106,7 +107,8 @@ float4 __filtered_by_texture_unit(IMAGE image, uint sampler, float3 place) {
 float4 __filtered(IMAGE image, uint sampler, float3 place) {
     if (SAMPLEABLE && TEXTURE_UNIT && __is_constant(sampler)) {
         // NVIDIA's units miss the conformance tests' tolerance on this one type.
-        if (get_image_channel_data_type(image) != CLK_SNORM_INT8) return __filtered_by_texture_unit(image, sampler, place);
+        bool is_precise = FILTERS_SIGNED_BYTES || get_image_channel_data_type(image) != CLK_SNORM_INT8;
+        if (is_precise) return __filtered_by_texture_unit(image, sampler, place);
     }
     return __filtered_in_code(image, sampler, place);
 }
@@ -143,5 +145,5 @@ void __write_image(IMAGE image, IC coordinates, R4 color) {
     int3 at = ((int4)(coordinates PADDING)).xyz;
     int3 inside = as_uint3(at) < as_uint3(__image_size(image));
     TEXEL4 texel = __saturated((TEXEL4)((TEXEL)color.x, (TEXEL)color.y, (TEXEL)color.z, (TEXEL)color.w), image);
-    if (all(inside.COORDINATES)) __store_texel(image, at.COORDINATES, texel);
+    if (ROBUST_IMAGES || all(inside.COORDINATES)) __store_texel(image, at.COORDINATES, texel);
 }

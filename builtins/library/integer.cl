@@ -10,8 +10,13 @@ I mad_hi(I a, I b, I c) { return (U)mul_hi(a, b) + (U)c; }
 W upsample(I upper, U lower) { return (W)upper << T_BITS | (W)lower; }
 
 // The result is open for operands past 24 bits, and the full product is what their users hope for.
-I mul24(I a, I b) { return (U)a * (U)b; }
-I mad24(I a, I b, I c) { return (U)a * (U)b + (U)c; }
+// AMD's chips drop the other bits, and are four times as fast for it; RADV sees that in unsigned factors only.
+I mul24(I a, I b) {
+    U mask = SHORT_MULTIPLY && !T_SIGNED ? 0xffffff : -1;
+    return ((U)a & mask) * ((U)b & mask);
+}
+
+I mad24(I a, I b, I c) { return (U)mul24(a, b) + (U)c; }
 
 I rotate(I x, I count) {
     uint left = (uint)count & (T_BITS - 1);

@@ -35,6 +35,12 @@ pub enum Property {
     OrderedSubGroups,
     /// Samplers can filter every float format linearly, and faster than code can.
     TextureUnit,
+    /// That holds for signed 8-bit channels too, within OpenCL's precision.
+    FiltersSignedBytes,
+    /// A fetch outside an image is harmless, and a write there is dropped.
+    RobustImages,
+    /// Factors that are seen to have 24 bits multiply faster.
+    ShortMultiply,
 }
 
 impl Property {
@@ -53,6 +59,9 @@ impl Property {
             }
             Self::RoundsToHalf => {
                 target.features.fp16 && target.round_to_even_mode.f16 && target.denormals.f16
+            }
+            Self::FiltersSignedBytes | Self::RobustImages | Self::ShortMultiply => {
+                target.driver == Driver::Radv
             }
             Self::OrderedSubGroups => known && !target.loop_cap,
             Self::HasDouble => known && target.features.fp64,

@@ -135,7 +135,7 @@ impl Adapter {
         let has_extension =
             |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
         let is_cpu = core.device_type == vk::PhysicalDeviceType::CPU;
-        let features = Features::query(instance, physical, has_extension, is_cpu);
+        let mut features = Features::query(instance, physical, has_extension, is_cpu);
         if let missing @ [_, ..] = &features.missing()[..] {
             return Err(format!("{name} lacks {}", missing.join(", ")));
         }
@@ -146,6 +146,9 @@ impl Adapter {
             .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
             .ok_or_else(|| format!("{name} has no compute queue"))?;
         let properties = Properties::query(instance, physical, has_extension);
+        // AMD's texture units always check coordinates, so this is free there, and the compiler relies on it.
+        features.robust_images = properties.v12.driver_id == vk::DriverId::MESA_RADV
+            && has_extension(ash::ext::image_robustness::NAME);
         Ok(Self {
             info: properties.info(&features, &memory),
             capabilities: properties.capabilities(&features),

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 
 /// Which of `f16`, `f32` and `f64`, in that order, an execution mode may be set for.
 pub type FloatControl = [bool; 3];
@@ -49,6 +49,8 @@ pub(crate) struct Features {
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub explicit_layout: bool,
     pub push_descriptor: bool,
+    /// Accesses outside an image are harmless.
+    pub robust_images: bool,
     /// Only an inspector asks for this, since it may change what the driver keeps of each pipeline.
     pub reports_executables: bool,
 }
@@ -112,6 +114,7 @@ impl Features {
                 layout.workgroup_memory_explicit_layout16_bit_access,
             ] == [vk::TRUE; 4],
             push_descriptor: has_extension(khr::push_descriptor::NAME),
+            robust_images: false,
             reports_executables: false,
         }
     }
@@ -146,6 +149,7 @@ impl Features {
             .workgroup_memory_explicit_layout16_bit_access(true);
         let mut reports = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
             .pipeline_executable_info(true);
+        let mut robustness = vk::PhysicalDeviceImageRobustnessFeatures::default().robust_image_access(true);
         let mut extensions = Vec::new();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
@@ -158,6 +162,10 @@ impl Features {
         if self.explicit_layout {
             extensions.push(khr::workgroup_memory_explicit_layout::NAME.as_ptr());
             info = info.push_next(&mut layout);
+        }
+        if self.robust_images {
+            extensions.push(ext::image_robustness::NAME.as_ptr());
+            info = info.push_next(&mut robustness);
         }
         if self.reports_executables {
             extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());
