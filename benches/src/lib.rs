@@ -7,11 +7,13 @@ mod host_side;
 pub mod kernel_spirv;
 mod kernels;
 mod math;
+mod source_file;
 
 use anyhow::Result;
 
 pub use bench::{Bench, Scale, Timing};
 pub use host_side::{SMALL_PROGRAM_FLAG, cache_settings, small_program};
+pub use source_file::SourceFile;
 
 /// A set of cases that is summed up apart from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
