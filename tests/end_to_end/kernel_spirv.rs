@@ -1,10 +1,12 @@
 //! Kernels that reach clport as SPIR-V from clang and llvm-spirv. Those tools fail on many of the other tests' files.
 
 use std::path::Path;
+use std::time::Duration;
 
+use clport_bench::{Bench, Scale, Suite};
 use libtest_mimic::Trial;
 
-use crate::route::Route;
+use crate::route::{Route, platform_library};
 use crate::{cases, language, trial};
 
 const LANGUAGE: [(&str, u8); 5] =
@@ -27,5 +29,15 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         trial(format!("kernel_spirv::{name}::o{level}"), move || run(&path, Route::KernelSpirv(level)))
     };
     let language = LANGUAGE.map(|(name, level)| through_spirv("language", language::run, name, level));
-    language.into_iter().chain(CASES.map(|name| through_spirv("cases", cases::run, name, 2)))
+    let benchmarks = Suite::Kernels.cases().into_iter().map(|case| {
+        trial(format!("kernel_spirv::benchmark::{}", case.name), move || {
+            let folder = tempfile::tempdir()?;
+            let bench = Bench::open(&platform_library()?, Scale::Small, Duration::ZERO)?;
+            (case.run)(&bench.through_spirv(Some(folder.path().into()))).map(drop)
+        })
+    });
+    language
+        .into_iter()
+        .chain(CASES.map(|name| through_spirv("cases", cases::run, name, 2)))
+        .chain(benchmarks)
 }
