@@ -1,6 +1,9 @@
 //! Hides operands from constant folding, by mixing them with a zero that comes from the host.
 
-use clport_ir::{Binary, Cast, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, Values, opt};
+use clport_ir::analysis::{Cfg, bounds};
+use clport_ir::{
+    Binary, Builder, Cast, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, Values, opt,
+};
 use rustc_hash::FxHashSet;
 
 use crate::Parameter;
@@ -75,15 +78,11 @@ pub fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
             halves.extend(shift_behind(left, &[Binary::Shl]).filter(|_| may_swap));
         }
     }
-    if !halves.is_empty() {
-        opt::rewrite(function, |b, inst| {
-            inst.results().any(|result| halves.contains(&result)).then(|| {
-                let zero = inputs.host(b, Parameter::Zero, Type::I32);
-                let count = b.binary(Binary::Add, zero, inst.args[1]);
-                Values::from_slice(&[b.binary(Binary::Shl, inst.args[0], count)])
-            })
-        });
-    }
+    let is_half = |_: &Function, inst: &InstData| inst.results().any(|result| halves.contains(&result));
+    replace_where(function, is_half, |b, inst| {
+        let count = hide(b, inputs, inst.args[1]);
+        b.binary(Binary::Shl, inst.args[0], count)
+    });
 }
 
 /// NVIDIA 580 drops a round trip through `half`, so it must not see where a narrowed value goes.
@@ -93,12 +92,76 @@ pub fn hide_narrowed_halves(function: &mut Function, inputs: &mut Inputs) {
             && function.type_of(inst.result()) == Type::F16
             && inst.float_rules != FloatRules::Fast
     };
-    if function.instructions().any(|inst| narrows(function, inst)) {
+    replace_where(function, narrows, |b, inst| {
+        let half = b.cast(Cast::FloatResize, inst.args[0], Type::F16);
+        hide(b, inputs, half)
+    });
+}
+
+/// NVIDIA 580 counts a `char`'s or `short`'s bits with copies of its sign, so it must not see that a value is that narrow.
+pub fn hide_narrow_bit_counts(function: &mut Function, inputs: &mut Inputs) {
+    let is_narrow = |function: &Function, inst: &InstData| {
+        inst.op == Op::Unary(Unary::Popcount) && bounds::max(function, inst.args[0]) <= Type::I16.mask()
+    };
+    replace_where(function, is_narrow, |b, inst| {
+        let word = b.resize(inst.args[0], Type::I32, false);
+        let word = hide(b, inputs, word);
+        let count = b.unary(Unary::Popcount, word);
+        b.resize(count, b.type_of(inst.args[0]), false)
+    });
+}
+
+/// NVIDIA 580 gets saturating 64-bit addition and subtraction wrong. It finds them in a choice between a sum and
+/// the end of the range, and in a maximum that is then subtracted from.
+pub fn hide_wide_saturation(function: &mut Function, inputs: &mut Inputs) {
+    let is_end = |function: &Function, value| {
+        function.type_of(value) == Type::I64 && matches!(function.as_constant(value), Some(0 | u64::MAX))
+    };
+    let is_sum = |function: &Function, value| {
+        function.producer(value).is_some_and(|inst| matches!(inst.op, Op::Binary(Binary::Add | Binary::Sub)))
+    };
+    let may_saturate = |function: &Function, inst: &InstData| match inst.op {
+        Op::Select => {
+            inst.args.iter().any(|&arm| is_end(function, arm))
+                && inst.args.iter().any(|&arm| is_sum(function, arm))
+        }
+        op => op == Op::Binary(Binary::UMax) && function.type_of(inst.result()) == Type::I64,
+    };
+    replace_where(function, may_saturate, |b, inst| {
+        let mut args = inst.args.clone();
+        let hidden = args.iter().position(|&arg| is_end(b.function(), arg)).unwrap_or(args.len() - 1);
+        args[hidden] = hide(b, inputs, args[hidden]);
+        b.pure(inst.op, &args, Type::I64)
+    });
+
+    // The driver makes such choices of branches too.
+    let cfg = Cfg::new(function);
+    let mut b = Builder::at(function, Function::ENTRY);
+    for &block in cfg.order().iter().filter(|&&block| !cfg.is_cycle_entry(block)) {
+        for index in 0..b.function().blocks[block].params.len() {
+            if !cfg.sources(b.function(), block, index).any(|source| is_sum(b.function(), source)) {
+                continue;
+            }
+            for &(from, edge) in cfg.incoming(block) {
+                let source = b.function().blocks[from].exit.edges[edge].args[index];
+                if is_end(b.function(), source) {
+                    b.switch_to(from);
+                    b.function_mut().blocks[from].exit.edges[edge].args[index] = hide(&mut b, inputs, source);
+                }
+            }
+        }
+    }
+}
+
+/// Rebuilds the chosen instructions, each of which has one result.
+fn replace_where(
+    function: &mut Function,
+    is_chosen: impl Fn(&Function, &InstData) -> bool,
+    mut build: impl FnMut(&mut Editor, &InstData) -> Value,
+) {
+    if function.instructions().any(|inst| is_chosen(function, inst)) {
         opt::rewrite(function, |b, inst| {
-            narrows(b.function(), inst).then(|| {
-                let half = b.cast(Cast::FloatResize, inst.args[0], Type::F16);
-                Values::from_slice(&[hide(b, inputs, half)])
-            })
+            is_chosen(b.function(), inst).then(|| Values::from_slice(&[build(b, inst)]))
         });
     }
 }

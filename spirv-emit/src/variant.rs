@@ -48,6 +48,11 @@ impl Context<'_> {
         self.facts.guarded || self.target.loop_cap && self.target.driver == Driver::Lavapipe
     }
 
+    /// Whether the code may meet NVIDIA's compiler, whose faults it must then avoid.
+    pub fn may_run_on_nvidia(&self) -> bool {
+        matches!(self.target.driver, Driver::Nvidia | Driver::Other)
+    }
+
     /// The text of an error about this kernel.
     pub fn message(&self, location: Location, fault: impl std::fmt::Display) -> String {
         format!("{}: error: kernel `{}` {fault}", self.program.place(location), self.signature.name)
@@ -99,9 +104,11 @@ impl<'a> Variant<'a> {
         if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {
             opaque::hide_false_identities(&mut function, &mut inputs);
         }
-        if matches!(context.target.driver, Driver::Nvidia | Driver::Other) {
+        if context.may_run_on_nvidia() {
             opaque::hide_byte_swaps(&mut function, &mut inputs);
             opaque::hide_narrowed_halves(&mut function, &mut inputs);
+            opaque::hide_narrow_bit_counts(&mut function, &mut inputs);
+            opaque::hide_wide_saturation(&mut function, &mut inputs);
         }
         legalize(&mut function, context.target);
         Ok(Self { context, function, inputs, memory, checks })

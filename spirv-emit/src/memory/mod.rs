@@ -12,6 +12,7 @@ mod access;
 mod divergence;
 mod offsets;
 mod plan;
+mod punning;
 mod shapes;
 mod spaces;
 

@@ -7,6 +7,7 @@ use clport_ir::{ArgumentKind, Atomic, Error, Function, InstData, Object, Op, Spa
 
 use cranelift_entity::SecondaryMap;
 
+use super::punning::punned_objects;
 use super::shapes::{Extent, Shape, WIDEST_ACCESS};
 use super::spaces::space_of;
 use super::{Memory, Region, Storage};
@@ -35,6 +36,8 @@ pub struct Plan {
     /// Buffers that are reached by address alone have no place.
     pub places: BTreeMap<Object, (usize, Start)>,
     arenas: Vec<(Space, usize)>,
+    /// The objects that must have one view only.
+    punned: BTreeSet<Object>,
 }
 
 /// What the plan needs to know of one access.
@@ -63,7 +66,11 @@ impl Plan {
             divergent,
             places: BTreeMap::new(),
             arenas: Vec::new(),
+            punned: BTreeSet::new(),
         };
+        if context.may_run_on_nvidia() {
+            plan.punned = punned_objects(function, context, &plan);
+        }
         let sites: Vec<_> = function.instructions().filter_map(|inst| plan.site(function, inst)).collect();
         let objects: BTreeSet<_> = plan.origins.all().flat_map(|origin| &origin.objects).copied().collect();
         let in_space =
@@ -198,6 +205,7 @@ impl Plan {
         let overlaid = space == Space::Local
             && context.target.explicit_local_layout
             && !has_pool
+            && !objects.iter().any(|object| self.punned.contains(object))
             && (has_stray_access || shapes.values().any(is_mixed));
 
         let (in_arena, alone): (Vec<_>, Vec<_>) = variables
@@ -242,13 +250,17 @@ impl Plan {
                 by_region[region].push(site);
             }
         }
-        for (region, sites) in self.memory.regions.iter_mut().zip(by_region) {
+        let punned: Vec<_> =
+            self.punned.iter().filter_map(|object| Some(self.places.get(object)?.0)).collect();
+        for (index, (region, sites)) in self.memory.regions.iter_mut().zip(by_region).enumerate() {
             let mut shapes = sites.iter().flat_map(|site| site.extent.pieces(None)).map(|piece| piece.1);
             let only_shape = shapes.next().filter(|&first| shapes.all(|shape| shape == first));
             let atoms = || sites.iter().map(|site| site.extent.atom().bytes());
             let widest_atomic =
                 sites.iter().filter(|site| site.atomic).map(|site| site.extent.lane_bytes).max();
+            let has_one_view = punned.contains(&index) && widest_atomic <= atoms().min();
             region.unit = match region.storage {
+                Storage::Buffer(_) if has_one_view => atoms().min().map(Shape::scalar),
                 Storage::Buffer(_) | Storage::OverlaidLocal { .. } => {
                     region.aliased = only_shape.is_none();
                     None
