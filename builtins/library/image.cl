@@ -31,9 +31,8 @@ I4 __fetch(I zero, IMAGE image, int3 at) {
     else return as_I4(__fetch_uint(image, at.COORDINATES));
 }
 
-// The texel at any index. Modes that leave the outside undefined get the edge, unless the driver may see it.
+// The texel at any index. Modes that leave the outside undefined get the edge, since Vulkan must not see it.
 T4 __addressed(T zero, IMAGE image, uint sampler, int3 at) {
-    if (ROBUST_IMAGES && __addressing(sampler) == CLK_ADDRESS_NONE) return __fetch(zero, image, at);
     int3 inside = max(min(at, __image_size(image) - 1), 0);
     T4 texel = __fetch(zero, image, inside);
     if (__addressing(sampler) != CLK_ADDRESS_CLAMP) return texel;

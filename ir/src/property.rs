@@ -37,7 +37,7 @@ pub enum Property {
     TextureUnit,
     /// That holds for signed 8-bit channels too, within OpenCL's precision.
     FiltersSignedBytes,
-    /// A fetch outside an image is harmless, and a write there is dropped.
+    /// A write outside an image is dropped.
     RobustImages,
     /// Factors that are seen to have 24 bits multiply faster.
     ShortMultiply,
