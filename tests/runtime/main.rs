@@ -1,5 +1,6 @@
 //! The library's devices, memory, queues, launches and programs, as a Rust user meets them.
 
+mod amd_forms;
 mod cache;
 mod checked;
 mod images;

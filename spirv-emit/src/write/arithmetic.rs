@@ -19,7 +19,8 @@ impl BodyWriter<'_, '_> {
     pub fn arithmetic(&mut self, inst: &InstData) -> Option<Word> {
         let (from, to) =
             (self.function.type_of(*inst.args.first()?), self.function.type_of(inst.results().next()?));
-        if let Some(id) = self.as_rotation(inst).or_else(|| self.as_packed_halves(inst)) {
+        let idioms = [Self::as_rotation, Self::as_packed_halves, Self::as_long_shift];
+        if let Some(id) = idioms.iter().find_map(|idiom| idiom(self, inst)) {
             return Some(id);
         }
         let args = self.values(&inst.args);

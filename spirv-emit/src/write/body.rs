@@ -1,7 +1,7 @@
 //! Writes one function: its structure, and the flow of values through it.
 
 use clport_ir::analysis::{Cfg, Loops};
-use clport_ir::{Block, Error, ExitKind, Function, FunctionId, InstData, Op, Type, Unroll, Value};
+use clport_ir::{Block, Driver, Error, ExitKind, Function, FunctionId, InstData, Op, Type, Unroll, Value};
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::{FunctionControl, LoopControl, Op as Spv, SelectionControl, StorageClass, Word};
 use rustc_hash::FxHashMap;
@@ -107,6 +107,11 @@ pub fn declare_variable(out: &mut Sections, variables: &mut Stream, ty: Word) ->
 }
 
 impl BodyWriter<'_, '_> {
+    /// Whether this is a kernel's own code, for `driver`.
+    pub fn is_for(&self, driver: Driver) -> bool {
+        self.interface.as_ref().is_some_and(|interface| interface.variant.context.target.driver == driver)
+    }
+
     /// Several results travel as a struct.
     fn result_type(&mut self, types: impl Iterator<Item = Type>) -> Word {
         match types.map(|ty| self.out.scalar(ty)).collect::<Words>()[..] {

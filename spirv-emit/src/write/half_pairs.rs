@@ -12,14 +12,8 @@ use crate::memory::Shape;
 const PAIR: Shape = Shape { ty: Type::F16, lanes: 2 };
 
 impl BodyWriter<'_, '_> {
-    fn packs_halves(&self) -> bool {
-        self.interface
-            .as_ref()
-            .is_some_and(|interface| interface.variant.context.target.driver == Driver::Radv)
-    }
-
     pub fn is_half_pair(&self, low: &InstData, high: &InstData) -> bool {
-        self.packs_halves()
+        self.is_for(Driver::Radv)
             && matches!(low.op, Op::Fma | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul))
             && (low.op, low.float_rules) == (high.op, high.float_rules)
             && [low, high].iter().all(|inst| self.function.type_of(inst.result()) == Type::F16)
@@ -57,7 +51,7 @@ impl BodyWriter<'_, '_> {
             });
             Some([low?, high?])
         };
-        let applies = self.packs_halves() && self.function.type_of(x) == Type::I32;
+        let applies = self.is_for(Driver::Radv) && self.function.type_of(x) == Type::I32;
         let lanes = applies.then(|| lanes(x, y).or_else(|| lanes(y, x)))??;
         let pair = self.out.shape(PAIR);
         let both = self.compose(pair, &lanes);

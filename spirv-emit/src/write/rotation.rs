@@ -10,9 +10,7 @@ use crate::memory::Shape;
 
 impl BodyWriter<'_, '_> {
     pub fn as_rotation(&mut self, inst: &InstData) -> Option<Word> {
-        self.interface
-            .as_ref()
-            .filter(|interface| interface.variant.context.target.driver == Driver::Nvidia)?;
+        self.is_for(Driver::Nvidia).then_some(())?;
         let is_join = matches!(inst.op, Op::Binary(Binary::Or | Binary::Xor | Binary::Add));
         match inst.args[..] {
             [x, y] if is_join && self.function.type_of(x) == Type::I64 => {
