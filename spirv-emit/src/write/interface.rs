@@ -1,6 +1,6 @@
 //! The variables through which one entry point reaches its memory and inputs, and the layout that describes them.
 
-use clport_ir::{Function, Type};
+use clport_ir::{Driver, Function, Type};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
@@ -199,11 +199,14 @@ impl<'a> Interface<'a> {
                 let array = out.declare(Op::TypeArray, None, &operands);
                 (StorageClass::Workgroup, true, block_of(out, array, element))
             }
-            Storage::Private { bytes } | Storage::Local { bytes } => {
+            Storage::Private { bytes } => {
+                let bytes = declared_private_bytes(self.variant.context.target.driver, bytes, element);
                 let operands = [element_type, length(out, bytes)];
-                let is_private = matches!(region.storage, Storage::Private { .. });
-                let class = if is_private { StorageClass::Function } else { StorageClass::Workgroup };
-                (class, false, out.shared(Op::TypeArray, None, &operands))
+                (StorageClass::Function, false, out.shared(Op::TypeArray, None, &operands))
+            }
+            Storage::Local { bytes } => {
+                let operands = [element_type, length(out, bytes)];
+                (StorageClass::Workgroup, false, out.shared(Op::TypeArray, None, &operands))
             }
             Storage::Interleaved { bytes, group_items } => {
                 let operands = [element_type, length(out, bytes * group_items)];
@@ -249,6 +252,15 @@ impl<'a> Interface<'a> {
 
 pub fn has_dimensions(built_in: BuiltIn) -> bool {
     matches!(built_in, BuiltIn::GlobalInvocationId | BuiltIn::LocalInvocationId | BuiltIn::WorkgroupId)
+}
+
+/// RADV keeps an array of up to 256 bytes in registers, and makes each access a tree with a branch for every element.
+/// A long one is declared larger than that, and so goes to scratch memory.
+fn declared_private_bytes(driver: Driver, bytes: u32, element: Shape) -> u32 {
+    const MOST_IN_REGISTERS: u32 = 256;
+    const MOST_BRANCHES: u32 = 32;
+    let is_long = driver == Driver::Radv && bytes / element.bytes() > MOST_BRANCHES;
+    if is_long { bytes.max(MOST_IN_REGISTERS + element.bytes()) } else { bytes }
 }
 
 fn block_of(out: &mut Sections, array: Word, element: Shape) -> Word {
