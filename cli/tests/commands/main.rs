@@ -2,6 +2,7 @@
 
 mod compile;
 mod exec;
+mod inspect;
 mod run;
 
 use std::path::PathBuf;
