@@ -3,10 +3,60 @@
 //! Old lavapipe gives all the loops of a shader one budget of turns. Once that is spent, every later
 //! loop runs once. So after the kernel's code, a loop that the driver cannot see through is run and counted.
 
-use clport_ir::{Access, Binary, Builder, Compare, Edge, Exit, Function, Op, Space, Type, Values};
+use clport_ir::{
+    Access, Binary, Builder, Compare, Driver, Edge, Editor, Exit, Function, Op, Space, SubGroupOp, Type,
+    Value, Values,
+};
+use rspirv::spirv::BuiltIn;
 
-use crate::inputs::Inputs;
+use crate::inputs::{Input, Inputs, UNBOUNDED};
 use crate::{Parameter, STATUS_LOOP_CAP};
+
+/// The driver runs a group's rows in batches of at most this many lanes.
+const WIDEST_BATCH: u32 = 16;
+
+/// Ends the lanes that only fill up a row's last batch. The driver keeps them in loops, where their loads
+/// give zero, so they could spend the whole budget waiting for a value that never comes.
+pub fn stop_idle_lanes(
+    function: &mut Function,
+    inputs: &mut Inputs,
+    driver: Driver,
+    group_size: Option<[u32; 3]>,
+) {
+    if group_size.is_some_and(|[width, ..]| width.is_multiple_of(WIDEST_BATCH)) {
+        return;
+    }
+    let (body, stop) = (function.add_block(), function.add_block());
+    function.blocks[body] = std::mem::take(&mut function.blocks[Function::ENTRY]);
+    function.blocks[stop].exit = Exit::ret(&[]);
+    let mut b = Builder::at(function, Function::ENTRY);
+    let is_real = match driver {
+        Driver::Lavapipe => is_in_ballot(&mut b, inputs),
+        _ => is_in_row(&mut b, inputs, group_size),
+    };
+    b.end(Exit::branch(is_real, body, stop));
+}
+
+fn is_in_ballot(b: &mut Editor, inputs: &mut Inputs) -> Value {
+    let lane = inputs.read(b, Input::BuiltIn(BuiltIn::SubgroupLocalInvocationId, 0), UNBOUNDED);
+    let yes = b.constant(Type::Bool, 1);
+    let voters = b.effect(Op::SubGroup(SubGroupOp::Ballot), &[yes], &[Type::I32; 4])[0];
+    let shifted = b.binary(Binary::LShr, voters, lane);
+    let bit = b.binary_with(Binary::And, shifted, 1);
+    b.compare_with(Compare::Ne, bit, 0)
+}
+
+/// Needs no optional feature, but misses the idle lanes of a row of one, whose ids the driver folds to zero.
+fn is_in_row(b: &mut Editor, inputs: &mut Inputs, group_size: Option<[u32; 3]>) -> Value {
+    let id = inputs.read(b, Input::BuiltIn(BuiltIn::LocalInvocationId, 0), UNBOUNDED);
+    let width = match group_size {
+        Some([width, ..]) => b.constant(Type::I32, width.into()),
+        None => inputs.read(b, Input::GroupSize(0), UNBOUNDED),
+    };
+    let hidden_zero = inputs.host(b, Parameter::Zero, Type::I32);
+    let width = b.binary(Binary::Add, width, hidden_zero);
+    b.compare(Compare::ULt, id, width)
+}
 
 /// The function to run after the kernel. `status` numbers the array that holds the status word.
 pub fn check(inputs: &mut Inputs, status: u32) -> Function {

@@ -54,8 +54,11 @@ impl<'a> ModuleWriter<'a> {
         group_size: Option<[u32; 3]>,
     ) -> Result<KernelLayout, Error> {
         let traits = self.write_callees(&variant.function)?;
-        let check = (traits.has_loops && self.optimizer.target.loop_cap)
-            .then(|| loop_cap::check(&mut variant.inputs, variant.memory.add_status()));
+        let check = (traits.has_loops && self.optimizer.target.loop_cap).then(|| {
+            let driver = self.optimizer.target.driver;
+            loop_cap::stop_idle_lanes(&mut variant.function, &mut variant.inputs, driver, group_size);
+            loop_cap::check(&mut variant.inputs, variant.memory.add_status())
+        });
         let parts: Vec<_> = [&variant.function].into_iter().chain(&check).collect();
         let mut interface = Interface::new(&mut self.sections, variant, &parts);
         let mut ids = Vec::new();
