@@ -15,7 +15,7 @@ pub struct LaunchFacts {
     pub trimmed: bool,
     /// In each dimension, the global offset plus the global size is below 2^31.
     pub small_grid: bool,
-    /// No access may leave the kernel's own objects, whatever the kernel computes.
+    /// No access may leave the kernel's own objects, whatever the kernel computes. Descriptors must be robust.
     pub guarded: bool,
     /// One for each argument; missing ones are unknown.
     pub arguments: Vec<ArgumentFacts>,

@@ -111,3 +111,16 @@ fn a_safe_launch_cannot_reach_the_hosts_memory() {
     assert_eq!(**std::hint::black_box(&canary), 0);
     assert!(neighbour.to_vec().unwrap().iter().all(|&value| value == 0));
 }
+
+#[test]
+fn a_small_overrun_leaves_the_last_element_alone() {
+    let device = device();
+    let source = "kernel void k(global int *out, int count) {
+        int own[4];
+        for (int i = 0; i < count; i++) own[i % (count - 1)] = i + 1;
+        for (int i = 0; i < count; i++) out[i] = own[i % 4];
+    }";
+    let out = device.buffer::<i32>(4).unwrap();
+    device.build(source, "").unwrap().kernel("k").unwrap().launch(1, &args![&out, 6]).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [6, 2, 3, 4]);
+}

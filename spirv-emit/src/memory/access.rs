@@ -306,8 +306,9 @@ impl Lowering<'_> {
             let byte = byte_offset(b, offset, start);
             b.binary_with(Binary::LShr, byte, shift.into())
         };
-        if self.context.is_guarded() {
-            let last = self.last_index(b, region, shift);
+        if self.context.is_guarded()
+            && let Some(last) = self.last_index(b, region, shift)
+        {
             index = b.binary(Binary::UMin, index, last);
         }
         if let Storage::Interleaved { group_items, .. } = self.plan.memory.regions[region].storage {
@@ -332,14 +333,10 @@ impl Lowering<'_> {
         b.binary(Binary::Add, word, within)
     }
 
-    fn last_index(&mut self, b: &mut Editor, region: usize, shift: u32) -> Value {
+    /// `None` for a descriptor, which is robust and so drops a stray store where a clamp would misplace it.
+    fn last_index(&mut self, b: &mut Editor, region: usize, shift: u32) -> Option<Value> {
         let bytes = match self.plan.memory.regions[region].storage {
-            Storage::Buffer(Resource::Parameters) => {
-                b.constant(Type::I32, self.plan.memory.indexed_arguments.bytes.into())
-            }
-            Storage::Uniform(_) => b.constant(Type::I32, self.context.target.uniform_buffer_bytes.into()),
-            Storage::Buffer(Resource::Printf | Resource::Status) => return b.constant(Type::I32, u64::MAX),
-            Storage::Buffer(resource) => self.inputs.host(b, Parameter::Size(resource), Type::I32),
+            Storage::Buffer(_) | Storage::Uniform(_) => return None,
             Storage::Private { bytes }
             | Storage::Interleaved { bytes, .. }
             | Storage::Local { bytes }
@@ -350,7 +347,7 @@ impl Lowering<'_> {
         };
         let count = b.binary_with(Binary::LShr, bytes, shift.into());
         let count = b.binary_with(Binary::UMax, count, 1);
-        b.binary_with(Binary::Sub, count, 1)
+        Some(b.binary_with(Binary::Sub, count, 1))
     }
 }
 

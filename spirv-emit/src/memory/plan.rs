@@ -364,7 +364,9 @@ impl<'a> Variable<'a> {
         let (name, bytes, align) = match object {
             Object::Slot(slot) => {
                 let slot = &function.slots[slot];
-                (&*slot.name, Some(slot.bytes), slot.align)
+                // A guarded store that is out of bounds lands in the last element, so keep a spare one.
+                let spare = if context.is_guarded() { WIDEST_ACCESS } else { 0 };
+                (&*slot.name, Some(slot.bytes + spare), slot.align)
             }
             Object::Global(id) => {
                 let global = &context.program.globals[id];
