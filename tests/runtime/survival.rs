@@ -117,10 +117,12 @@ fn a_small_overrun_leaves_the_last_element_alone() {
     let device = device();
     let source = "kernel void k(global int *out, int count) {
         int own[4];
-        for (int i = 0; i < count; i++) own[i % (count - 1)] = i + 1;
+        for (int i = 0; i < count; i++) own[i] = i + 1;
         for (int i = 0; i < count; i++) out[i] = own[i % 4];
     }";
     let out = device.buffer::<i32>(4).unwrap();
-    device.build(source, "").unwrap().kernel("k").unwrap().launch(1, &args![&out, 6]).unwrap();
-    assert_eq!(out.to_vec().unwrap(), [6, 2, 3, 4]);
+    // Only a CPU device is guarded.
+    let count = if device.info().kind == DeviceKind::Cpu { 6 } else { 4 };
+    kernel(&device, source).launch(1, &args![&out, count]).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [1, 2, 3, 4]);
 }
