@@ -19,6 +19,7 @@ mod legalize;
 mod loop_cap;
 mod memory;
 mod opaque;
+mod prologue;
 mod reflection;
 mod specialize;
 mod structure;

@@ -10,6 +10,7 @@ use clport_ir::{
 use rspirv::spirv::BuiltIn;
 
 use crate::inputs::{Input, Inputs, UNBOUNDED};
+use crate::prologue::return_unless;
 use crate::{Parameter, STATUS_LOOP_CAP};
 
 /// The driver runs a group's rows in batches of at most this many lanes.
@@ -26,15 +27,10 @@ pub fn stop_idle_lanes(
     if group_size.is_some_and(|[width, ..]| width.is_multiple_of(WIDEST_BATCH)) {
         return;
     }
-    let (body, stop) = (function.add_block(), function.add_block());
-    function.blocks[body] = std::mem::take(&mut function.blocks[Function::ENTRY]);
-    function.blocks[stop].exit = Exit::ret(&[]);
-    let mut b = Builder::at(function, Function::ENTRY);
-    let is_real = match driver {
-        Driver::Lavapipe => is_in_ballot(&mut b, inputs),
-        _ => is_in_row(&mut b, inputs, group_size),
-    };
-    b.end(Exit::branch(is_real, body, stop));
+    return_unless(function, |b| match driver {
+        Driver::Lavapipe => is_in_ballot(b, inputs),
+        _ => is_in_row(b, inputs, group_size),
+    });
 }
 
 fn is_in_ballot(b: &mut Editor, inputs: &mut Inputs) -> Value {

@@ -1,12 +1,13 @@
 //! Replaces work-item queries and by-value arguments with what the launch facts say, or else with inputs.
 
 use clport_ir::{
-    ArgumentKind, Binary, Builder, Compare, Editor, Exit, Function, ImageOp, InstData, Object, Op, Type,
-    Value, Values, WorkItem, opt,
+    ArgumentKind, Binary, Compare, Editor, Function, ImageOp, InstData, Object, Op, Type, Value, Values,
+    WorkItem, opt,
 };
 use rspirv::spirv::BuiltIn;
 
 use crate::inputs::{Input, Inputs, UNBOUNDED};
+use crate::prologue::return_unless;
 use crate::variant::Context;
 use crate::{ArgumentFacts, Parameter, opaque};
 
@@ -16,7 +17,7 @@ const WIDEST_SUB_GROUP: u32 = 128;
 
 pub fn specialize(function: &mut Function, context: &Context, inputs: &mut Inputs) {
     if context.facts.trimmed {
-        stop_past_global_size(function, context);
+        return_unless(function, |b| is_within_global_size(b, context));
     }
     let hidden = opaque::hide_approximate_operands(function, inputs);
     let mut launch = Launch { context, inputs };
@@ -38,11 +39,7 @@ pub fn specialize(function: &mut Function, context: &Context, inputs: &mut Input
     }
 }
 
-fn stop_past_global_size(function: &mut Function, context: &Context) {
-    let (body, stop) = (function.add_block(), function.add_block());
-    function.blocks[body] = std::mem::take(&mut function.blocks[Function::ENTRY]);
-    function.blocks[stop].exit = Exit::ret(&[]);
-    let mut b = Builder::at(function, Function::ENTRY);
+fn is_within_global_size(b: &mut Editor, context: &Context) -> Value {
     let mut inside = b.constant(Type::Bool, 1);
     for dimension in
         (0..3).filter(|&dimension| context.group_size().is_none_or(|size| size[usize::from(dimension)] > 1))
@@ -53,7 +50,7 @@ fn stop_past_global_size(function: &mut Function, context: &Context) {
         let before_end = b.compare(Compare::ULt, id, end);
         inside = b.binary(Binary::And, inside, before_end);
     }
-    b.end(Exit::branch(inside, body, stop));
+    inside
 }
 
 fn one(value: Value) -> Option<Values> {
