@@ -117,6 +117,11 @@ impl Settings {
             "Work around these faults even on a driver that is not known to have them."),
     ];
 
+    /// An exported module has no checks in it.
+    pub(crate) fn checks_accesses(&self) -> bool {
+        self.check && !self.exported
+    }
+
     /// The defaults, changed by the environment variables that are set and not empty.
     pub fn from_env() -> Result<Self> {
         Self::from_variables(|name| std::env::var_os(name))

@@ -40,8 +40,7 @@ impl Traits {
         let largest_bound =
             device.capabilities().storage_buffer_range.min(LARGEST_INDEXED_BUFFER.into()) as usize;
         let largest_uniform = crate::target::uniform_buffer_bytes(device.info()) as usize;
-        let local_grain =
-            if device.settings().check && !device.settings().exported { 1 } else { LOCAL_GRAIN };
+        let local_grain = if device.settings().checks_accesses() { 1 } else { LOCAL_GRAIN };
         let describe = |(index, argument): (usize, &Arg)| match argument {
             Arg::Value(_) | Arg::Image(_) => Trait::None,
             Arg::Null => Trait::Null,

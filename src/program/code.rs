@@ -48,7 +48,7 @@ struct Stored<'a> {
 
 impl Code {
     pub fn linked(device: &Device, key: Key, module: Module, target: Target) -> Result<Self> {
-        let checked = device.settings().check && !device.settings().exported;
+        let checked = device.settings().checks_accesses();
         let (module, key) = (Arc::new(Module { checked, ..module }), Key::of((key, checked)));
         let signatures = module.kernels.iter().map(|kernel| kernel.signature.clone()).collect();
         let mut code = Self::new(device, key, signatures);
