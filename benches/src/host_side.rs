@@ -1,13 +1,12 @@
 //! The costs that a host program sees around its kernels: launches, transfers and start-up.
 
 use std::cell::RefCell;
-use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::ffi::OsStr;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use clport_host::Device;
+use clport_host::{CACHES_OFF, Device, cache_settings};
 
 use crate::expected::{Check, Expected};
 use crate::{Bench, Case, Timing, data};
@@ -105,19 +104,6 @@ pub fn small_program(library: &OsStr) -> Result<f64> {
     ensure!(found.iter().zip(&x).all(|(found, x)| *found == 3.0 * x), "saxpy gave a wrong result");
     Ok(time.as_secs_f64())
 }
-
-/// The environment that moves the disk caches of clport, Mesa, NVIDIA's drivers and PoCL into `folder`.
-pub fn cache_settings(folder: &Path) -> [(&'static str, OsString); 3] {
-    ["XDG_CACHE_HOME", "CUDA_CACHE_PATH", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, folder.into()))
-}
-
-const CACHES_OFF: [(&str, &str); 5] = [
-    ("CLPORT_CACHE", "0"),
-    ("MESA_SHADER_CACHE_DISABLE", "true"),
-    ("CUDA_CACHE_DISABLE", "1"),
-    ("__GL_SHADER_DISK_CACHE", "0"),
-    ("POCL_KERNEL_CACHE", "0"),
-];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Caches {

@@ -12,7 +12,7 @@ mod source_file;
 use anyhow::Result;
 
 pub use bench::{Bench, Scale, Timing};
-pub use host_side::{SMALL_PROGRAM_FLAG, cache_settings, small_program};
+pub use host_side::{SMALL_PROGRAM_FLAG, small_program};
 pub use source_file::SourceFile;
 
 /// A set of cases that is summed up apart from the others.

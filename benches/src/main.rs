@@ -1,19 +1,16 @@
 //! Times and checks the same OpenCL programs on several platforms, and prints their speeds as ratios.
 
 mod report;
-mod worker;
 
-use std::io::stdin;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 use clport_bench::{Bench, SMALL_PROGRAM_FLAG, Scale, Suite};
-use clport_host::Platform;
+use clport_host::{Platform, Worker};
 
 use report::Table;
-use worker::Worker;
 
 /// Times and checks the same OpenCL programs on several platforms
 #[derive(Parser)]
@@ -55,20 +52,15 @@ fn main() -> Result<ExitCode> {
     }
 }
 
-/// Runs the cases that standard input names, one a line.
+/// Runs the cases that the parent process names.
 fn serve(options: &Options, platform: &Platform) -> Result<()> {
     let scale = if options.small { Scale::Small } else { Scale::Full };
     let bench = Bench::open(platform.library.as_ref(), scale, Duration::from_millis(options.time))?
         .through_spirv(std::env::var_os("BENCH_SPIRV").map(Into::into));
-    worker::reply(bench.description())?;
     let cases: Vec<_> = Suite::value_variants().iter().flat_map(|suite| suite.cases()).collect();
-    for name in stdin().lines() {
-        let name = name?;
-        if let Some(case) = cases.iter().find(|case| case.name == name) {
-            worker::reply((case.run)(&bench))?;
-        }
-    }
-    Ok(())
+    clport_host::serve(bench.description(), |name: String| {
+        (cases.iter().find(|case| case.name == name).context("there is no such case")?.run)(&bench)
+    })
 }
 
 fn compare(options: &Options) -> Result<ExitCode> {
@@ -96,7 +88,7 @@ fn compare(options: &Options) -> Result<ExitCode> {
     for (suite, names) in suites {
         let mut table = Table::start(suite, workers.len());
         for name in names {
-            let results: Vec<_> = workers.iter_mut().map(|worker| worker.run(&name)).collect();
+            let results: Vec<_> = workers.iter_mut().map(|worker| worker.ask(&name)).collect();
             all_passed &= results.iter().all(Result::is_ok);
             table.add(&name, &results);
         }

@@ -13,7 +13,7 @@ mod tree;
 mod types;
 
 use anyhow::Result;
-use clport_host::Device;
+use clport_host::{Device, Program};
 
 pub use program::generate;
 pub use reduce::reduce;
@@ -25,14 +25,12 @@ const ITEMS: usize = 2 * GROUP;
 const TOTALS: usize = 4;
 
 /// Runs a generated program. Returns a hash of each work-item's state, followed by the atomic totals.
-pub fn run(device: &Device, source: &str, options: &str) -> Result<Vec<u64>> {
+pub fn run(device: &Device, program: &Program) -> Result<Vec<u64>> {
     let mut rng = fastrand::Rng::with_seed(1);
     let inputs = device.upload(&[(); 2 * ITEMS].map(|()| rng.u64(..) >> rng.u32(..64)))?;
     let records = device.buffer::<u8>(ITEMS * program::MOST_RECORD_BYTES)?;
     let (hashes, totals) = (device.buffer(ITEMS)?, device.upload(&[0_u32; TOTALS])?);
-    let kernel = device
-        .build(source, options)?
-        .kernel("test", &[&hashes, &inputs, &records, &totals, &3, &-70_000])?;
+    let kernel = program.kernel("test", &[&hashes, &inputs, &records, &totals, &3, &-70_000])?;
     kernel.launch([ITEMS], [GROUP])?;
     Ok(hashes.read()?.into_iter().chain(totals.read()?.into_iter().map(u64::from)).collect())
 }

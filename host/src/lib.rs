@@ -27,6 +27,7 @@ mod device;
 mod memory;
 mod platform;
 mod program;
+mod worker;
 
 use std::ffi::c_void;
 
@@ -37,6 +38,7 @@ pub use device::Device;
 pub use memory::{Buffer, Image};
 pub use platform::Platform;
 pub use program::{Argument, Kernel, Local, Program};
+pub use worker::{CACHES_OFF, Worker, cache_settings, serve};
 
 fn entry<F>(function: Option<F>, name: &str) -> Result<F> {
     function.with_context(|| format!("the platform has no {name}"))

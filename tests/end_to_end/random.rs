@@ -26,7 +26,8 @@ pub fn trials() -> impl Iterator<Item = Trial> {
 }
 
 fn check(seed: u64, expected: u64) -> Result<()> {
-    let results = run(&Device::open(platform_library()?)?, &generate(seed).to_string(), "-w")?;
+    let device = Device::open(platform_library()?)?;
+    let results = run(&device, &device.build(&generate(seed).to_string(), "-w")?)?;
     let sum = results.into_iter().fold(0, u64::wrapping_add);
     ensure!(sum == expected, "seed {seed} gives {sum:#x}, expected {expected:#x}");
     Ok(())

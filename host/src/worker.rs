@@ -1,24 +1,48 @@
-//! Each platform runs in a process of its own, so that a crash or a hang costs one case and not the run.
+//! Each platform runs in a process of its own, so that a crash or a hang costs one request and not the run.
 //!
-//! The worker is this executable again. It reads names of cases and answers each with a marked line of JSON.
+//! The worker is this executable again. It reads a line of JSON for each request, and answers with a marked one.
 
-use std::io::{BufRead, BufReader, Write};
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, Write, stdin};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use clport_bench::{Timing, cache_settings};
-use clport_host::Platform;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-/// Tells replies from whatever a driver prints.
-const REPLY: &str = "clport-bench reply: ";
+use crate::Platform;
 
-/// Sends a worker's answer to the process that started it.
-pub fn reply(answer: Result<impl Serialize>) -> Result<()> {
+/// Tells replies from whatever a driver prints.
+const REPLY: &str = "clport worker's reply: ";
+
+/// The variables that turn the known platforms' disk caches off.
+pub const CACHES_OFF: [(&str, &str); 5] = [
+    ("CLPORT_CACHE", "0"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    ("CUDA_CACHE_DISABLE", "1"),
+    ("__GL_SHADER_DISK_CACHE", "0"),
+    ("POCL_KERNEL_CACHE", "0"),
+];
+
+/// The variables that put the known platforms' disk caches in `folder`.
+pub fn cache_settings(folder: &Path) -> [(&'static str, OsString); 3] {
+    ["XDG_CACHE_HOME", "CUDA_CACHE_PATH", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, folder.into()))
+}
+
+/// A worker's side: describes its platform, then answers requests until there are no more.
+pub fn serve<Q: DeserializeOwned, A: Serialize>(
+    description: Result<String>,
+    mut answer: impl FnMut(Q) -> Result<A>,
+) -> Result<()> {
+    reply(description)?;
+    stdin().lines().try_for_each(|request| reply(answer(serde_json::from_str(&request?)?)))
+}
+
+fn reply(answer: Result<impl Serialize>) -> Result<()> {
     println!("{REPLY}{}", serde_json::to_string(&answer.map_err(|error| format!("{error:#}")))?);
     Ok(())
 }
@@ -32,6 +56,7 @@ pub struct Worker {
 }
 
 impl Worker {
+    /// A worker that gets `--worker=INDEX` before this process's arguments, and should then call [`serve`].
     pub fn new(index: usize, platform: &Platform, timeout: Duration) -> Result<Self> {
         let caches = tempfile::tempdir()?;
         let mut command = Command::new(std::env::current_exe()?);
@@ -41,24 +66,36 @@ impl Worker {
         Ok(Self { command, timeout, process: None, _caches: caches })
     }
 
-    /// Starts the process and returns its description of the platform.
+    /// Turns the disk caches off, unless the platform's settings say otherwise.
+    pub fn without_caches(mut self) -> Self {
+        for (name, value) in CACHES_OFF {
+            if self.command.get_envs().all(|(set, _)| set != name) {
+                self.command.env(name, value);
+            }
+        }
+        self
+    }
+
+    /// Starts a new process, and returns its description of the platform.
     pub fn start(&mut self) -> Result<String> {
+        self.process = None;
         let mut process = Process::spawn(&mut self.command)?;
         let description = process.receive(self.timeout)?;
         self.process = Some(process);
         Ok(description)
     }
 
-    pub fn run(&mut self, case: &str) -> Result<Timing> {
+    pub fn ask<A: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<A> {
         if self.process.is_none() {
             self.start()?;
         }
         // A failure may have lost the device, so only a process that succeeded is kept.
         let mut process = self.process.take().context("the worker did not start")?;
-        writeln!(process.child.stdin.as_ref().context("the worker has no input")?, "{case}")?;
-        let timing = process.receive(self.timeout)?;
+        let request = serde_json::to_string(request)?;
+        writeln!(process.child.stdin.as_ref().context("the worker has no input")?, "{request}")?;
+        let answer = process.receive(self.timeout)?;
         self.process = Some(process);
-        Ok(timing)
+        Ok(answer)
     }
 }
 
