@@ -12,6 +12,8 @@ pub struct Settings {
     pub device: Option<String>,
     pub device_type: Option<DeviceKind>,
     pub vendor: Option<String>,
+    /// Major and minor.
+    pub opencl_c_version: (u32, u32),
     pub build_options: String,
     pub cache: bool,
     pub cache_dir: Option<PathBuf>,
@@ -42,6 +44,7 @@ impl Default for Settings {
             device: None,
             device_type: None,
             vendor: None,
+            opencl_c_version: (1, 2),
             build_options: String::new(),
             cache: true,
             cache_dir: None,
@@ -91,6 +94,8 @@ impl Settings {
             "The type that the OpenCL platform presents its devices as."),
         row!("CLPORT_VENDOR", "a name", vendor = text,
             "The vendor that the OpenCL platform presents for its devices."),
+        row!("CLPORT_OPENCL_C_VERSION", "1.2, 2.0 or 3.0", opencl_c_version = language_version,
+            "The OpenCL C version that the OpenCL platform presents, for programs that ask for 2.0 or later. The default is 1.2."),
         row!("CLPORT_BUILD_OPTIONS", "build options", build_options = text,
             "Added to the options of every build for a device."),
         row!("CLPORT_CACHE", "0 or 1", cache = switch,
@@ -165,6 +170,10 @@ fn switch(value: OsString) -> Option<bool> {
 
 fn device_kind(value: OsString) -> Option<DeviceKind> {
     one_of(value, &[("gpu", DeviceKind::DiscreteGpu), ("cpu", DeviceKind::Cpu)])
+}
+
+fn language_version(value: OsString) -> Option<(u32, u32)> {
+    one_of(value, &[("1.2", (1, 2)), ("2.0", (2, 0)), ("3.0", (3, 0))])
 }
 
 fn specialization(value: OsString) -> Option<Specialization> {

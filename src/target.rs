@@ -34,6 +34,8 @@ pub(crate) fn features(info: &DeviceInfo) -> Features {
         int64_atomics: info.int64_atomics,
         images: info.images.is_some(),
         read_write_images: info.images.is_some_and(|limits| limits.read_write),
+        // Vulkan lets a driver leave any lanes of a sub-group empty, and OpenCL does not.
+        sub_groups: info.subgroup_operations && info.driver != gpu::Driver::Other,
     }
 }
 

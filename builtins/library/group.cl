@@ -1,32 +1,4 @@
-// Functions of a whole sub-group or work-group.
-
-uint __group_items(void) { return __local_size_0() * __local_size_1() * __local_size_2(); }
-
-uint get_max_sub_group_size(void) { return min((uint)__sub_group_width_0(), __group_items()); }
-uint get_num_sub_groups(void) { return (__group_items() - 1) / (uint)__sub_group_width_0() + 1; }
-uint get_sub_group_id(void) { return __sub_group_id_0(); }
-uint get_sub_group_local_id(void) { return __sub_group_local_id_0(); }
-
-uint get_enqueued_num_sub_groups(void) {
-    uint items = __enqueued_local_size_0() * __enqueued_local_size_1() * __enqueued_local_size_2();
-    return (items - 1) / (uint)__sub_group_width_0() + 1;
-}
-
-uint get_sub_group_size(void) {
-    uint width = __sub_group_width_0();
-    return min(width, __group_items() - get_sub_group_id() * width);
-}
-
-void sub_group_barrier(uint flags, uint scope = memory_scope_sub_group) {
-    if (scope != memory_scope_sub_group) atomic_work_item_fence(flags, memory_order_seq_cst, scope);
-    __sub_group_barrier(flags);
-}
-
-int sub_group_all(int holds) { return sub_group_reduce_min((uint)(holds != 0)); }
-int sub_group_any(int holds) { return sub_group_reduce_max((uint)(holds != 0)); }
-T sub_group_shuffle_xor(T x, uint mask) { return sub_group_shuffle(x, get_sub_group_local_id() ^ mask); }
-T sub_group_shuffle_up(T x, uint delta) { return sub_group_shuffle(x, get_sub_group_local_id() - delta); }
-T sub_group_shuffle_down(T x, uint delta) { return sub_group_shuffle(x, get_sub_group_local_id() + delta); }
+// Functions of a whole work-group.
 
 T __add(T a, T b) { return a + b; }
 T __min(T a, T b) { return min(a, b); }

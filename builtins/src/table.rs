@@ -44,6 +44,7 @@ const TABLES: &[&[Family]] = &[
     MEMORY,
     C11_ATOMICS,
     GROUPS,
+    BALLOTS,
     AMD_MEDIA,
     crate::image::FAMILIES,
     INTRINSICS,
@@ -219,20 +220,38 @@ const GROUPS: &[Family] = &[
          get_sub_group_id get_sub_group_local_id",
     ),
     single("void (uint, uint =)", "sub_group_barrier work_group_barrier"),
-    single("int (int)", "sub_group_all sub_group_any work_group_all work_group_any"),
-    single("uint4 (bool)", "sub_group_ballot"),
+    single(
+        "int (int)",
+        "sub_group_all sub_group_any sub_group_non_uniform_all sub_group_non_uniform_any work_group_all \
+         work_group_any",
+    ),
     lanes(
         ALL,
         "TN (TN, uint)",
-        "sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down",
+        "sub_group_broadcast sub_group_non_uniform_broadcast sub_group_shuffle sub_group_shuffle_xor \
+         sub_group_shuffle_up sub_group_shuffle_down",
     ),
+    lanes(ALL, "TN (TN)", "sub_group_broadcast_first"),
+    whole(ALL, &[1], "T (T)", "sub_group_reduce sub_group_scan_inclusive sub_group_scan_exclusive"),
     whole(COLLECTIVE, &[1], "T (T, size_t, size_t =, size_t =)", "work_group_broadcast"),
-    whole(
-        COLLECTIVE,
-        &[1],
-        "T (T)",
-        "sub_group_reduce sub_group_scan_inclusive sub_group_scan_exclusive work_group_reduce \
-         work_group_scan_inclusive work_group_scan_exclusive",
+    whole(COLLECTIVE, &[1], "T (T)", "work_group_reduce work_group_scan_inclusive work_group_scan_exclusive"),
+];
+
+const BALLOTS: &[Family] = &[
+    single("int ()", "sub_group_elect"),
+    whole(ALL, &[1], "int (T)", "sub_group_non_uniform_all_equal"),
+    single("uint4 (int)", "sub_group_ballot"),
+    single("int (uint4)", "sub_group_inverse_ballot"),
+    single("int (uint4, uint)", "sub_group_ballot_bit_extract"),
+    single(
+        "uint (uint4)",
+        "sub_group_ballot_bit_count sub_group_ballot_inclusive_scan sub_group_ballot_exclusive_scan \
+         sub_group_ballot_find_lsb sub_group_ballot_find_msb",
+    ),
+    single(
+        "uint4 ()",
+        "get_sub_group_eq_mask get_sub_group_ge_mask get_sub_group_gt_mask get_sub_group_le_mask \
+         get_sub_group_lt_mask",
     ),
 ];
 
@@ -257,6 +276,9 @@ const INTRINSICS: &[Family] = &[
     single("float (ushort)", "__half_to_float"),
     single("double (double)", "__trunc __rint"),
     single("void (uint)", "__group_fence __sub_group_barrier"),
+    single("uint4 (bool)", "__sub_group_ballot"),
+    whole(ALL, &[1], "T (T, uint)", "__sub_group_shuffle"),
+    whole(ALL, &[1], "T (T)", "__sub_group_reduce __sub_group_scan_inclusive __sub_group_scan_exclusive"),
     whole(WORDS, &[1], "T (SHARED T *)", "__atomic_load"),
     whole(ALL, &[1], "bool (T)", "__is_constant"),
 ];

@@ -8,11 +8,18 @@ pub struct Features {
     pub int64_atomics: bool,
     pub images: bool,
     pub read_write_images: bool,
+    pub sub_groups: bool,
 }
 
 impl Features {
-    pub const ALL: Self =
-        Self { fp16: true, fp64: true, int64_atomics: true, images: true, read_write_images: true };
+    pub const ALL: Self = Self {
+        fp16: true,
+        fp64: true,
+        int64_atomics: true,
+        images: true,
+        read_write_images: true,
+        sub_groups: true,
+    };
 
     /// The OpenCL C extensions that these features amount to. Each is also a predefined macro.
     pub fn extensions(self) -> impl Iterator<Item = &'static str> {
@@ -27,6 +34,12 @@ impl Features {
             ("cl_khr_fp16", self.fp16),
             ("cl_khr_fp64", self.fp64),
             ("cl_khr_3d_image_writes", self.images),
+            // `cl_khr_subgroups` itself promises independent forward progress, which Vulkan does not.
+            ("cl_khr_subgroup_ballot", self.sub_groups),
+            ("cl_khr_subgroup_extended_types", self.sub_groups),
+            ("cl_khr_subgroup_non_uniform_vote", self.sub_groups),
+            ("cl_khr_subgroup_shuffle", self.sub_groups),
+            ("cl_khr_subgroup_shuffle_relative", self.sub_groups),
             ("cl_amd_fp64", self.fp64),
             ("cl_amd_printf", true),
             ("cl_amd_media_ops", true),
@@ -48,6 +61,7 @@ impl Features {
             ("__opencl_c_atomic_order_acq_rel", true),
             ("__opencl_c_atomic_scope_device", true),
             ("__opencl_c_work_group_collective_functions", true),
+            ("__opencl_c_subgroups", self.sub_groups),
             ("__opencl_c_generic_address_space", true),
             ("__opencl_c_program_scope_global_variables", true),
         ]

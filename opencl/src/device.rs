@@ -70,6 +70,24 @@ impl Device {
         self.adapter.features().language_features().any(|it| it.strip_prefix("__opencl_c_") == Some(name))
     }
 
+    /// The size of sub-groups in a group of these sides, as the builtin library chooses it.
+    pub fn sub_group_width(&self, sides: &[usize]) -> Result<usize> {
+        let width = self.limits().subgroup_size;
+        let is_filled = self.orders_sub_groups()?
+            || sides[0].is_multiple_of(width)
+            || sides[1..].iter().all(|&side| side == 1);
+        Ok(if is_filled { width } else { 1 })
+    }
+
+    /// How many sub-groups a group of this size has at most, whatever its shape.
+    pub fn most_sub_groups(&self, items: usize) -> Result<usize> {
+        Ok(if self.orders_sub_groups()? { items.div_ceil(self.limits().subgroup_size) } else { items })
+    }
+
+    fn orders_sub_groups(&self) -> Result<bool> {
+        Ok(clport::ir::Property::OrderedSubGroups.holds(self.open()?.target()))
+    }
+
     fn float_config(&self, ty: clport::ir::Type) -> Result<cl_device_fp_config> {
         let denormals = if self.open()?.target().denormals.of(ty) { CL_FP_DENORM } else { 0 };
         // OpenCL C can ask for the directed roundings only in conversions, and has them there for every type.
@@ -83,6 +101,8 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
     let limits = device.limits();
     let features = device.adapter.features();
     let images = |limit: fn(&ImageLimits) -> usize| limits.images.as_ref().map_or(0, limit);
+    // By the specification, a device without pipes and queues of its own says 1.2, and lists 3.0 separately.
+    let (major, minor) = PLATFORM.settings().map_or((1, 2), |settings| settings.opencl_c_version);
     match name {
         CL_DEVICE_TYPE => query.value(device.kind()),
         CL_DEVICE_NAME => query.text(&limits.name),
@@ -107,13 +127,14 @@ pub fn info(device: &Handle<Device>, name: cl_device_info, query: Query) -> Resu
 
         CL_DEVICE_EXTENSIONS => query.text(device.extensions().join(" ")),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => query.list(&versioned(device.extensions(), EXTENSION_VERSION)),
-        // This query names the last version whose every feature is present; the next one lists 3.0 as well.
-        CL_DEVICE_OPENCL_C_VERSION => query.text("OpenCL C 1.2 clport"),
-        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => query.value(make_version(1, 2, 0)),
-        CL_DEVICE_OPENCL_C_ALL_VERSIONS => query.list(
-            &[(1, 0), (1, 1), (1, 2), (3, 0)]
-                .map(|(major, minor)| name_version("OpenCL C", make_version(major, minor, 0))),
-        ),
+        CL_DEVICE_OPENCL_C_VERSION => query.text(format!("OpenCL C {major}.{minor} clport")),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => query.value(make_version(major, minor, 0)),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            let versions = [(1, 0), (1, 1), (1, 2), (3, 0)].into_iter().chain((major >= 2).then_some((2, 0)));
+            let named =
+                versions.map(|(major, minor)| name_version("OpenCL C", make_version(major, minor, 0)));
+            query.list(&named.collect::<Vec<_>>())
+        }
         CL_DEVICE_OPENCL_C_FEATURES => {
             query.list(&versioned(features.language_features(), platform::VERSION))
         }
@@ -217,9 +238,8 @@ fn language_feature_info(device: &Device, name: cl_device_info, query: Query) ->
             query.value(if has("program_scope_global_variables") { GLOBAL_VARIABLE_BYTES } else { 0 })
         }
         CL_DEVICE_MAX_NUM_SUB_GROUPS => {
-            query
-                .value(if has("subgroups") { limits.max_group_items / limits.subgroup_size } else { 0 }
-                    as cl_uint)
+            let most = if has("subgroups") { device.most_sub_groups(limits.max_group_items)? } else { 0 };
+            query.value(most as cl_uint)
         }
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => query.value(atomics()),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => query.value(atomics() | CL_DEVICE_ATOMIC_ORDER_ACQ_REL),

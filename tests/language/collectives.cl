@@ -47,6 +47,52 @@ TEST(sub_groups)
     CHECK(pool[LANE ^ 1], ID ^ 1);
 }
 
+TEST(sub_groups_of_small_types_and_vectors)
+{
+    int lane = get_sub_group_local_id(), size = get_sub_group_size();
+    CHECK(sub_group_reduce_add((uchar)U(200)), (uchar)(200 * size));
+    CHECK(sub_group_reduce_min((char)(1 - lane)), 2 - size);
+    CHECK(sub_group_scan_exclusive_max((short)-lane), lane ? 0 : SHRT_MIN);
+    CHECK_LANES(sub_group_broadcast((short3)(lane, -lane, 7), 2), (short3)(2, -2, 7));
+    CHECK(sub_group_shuffle(L(lane) << 40, size - 1 - lane), (long)(size - 1 - lane) << 40);
+    int up = sub_group_shuffle_up(lane, 2), down = sub_group_shuffle_down(lane, 1);
+    if (lane >= 2) CHECK(up, lane - 2);
+    if (lane < size - 1) CHECK(down, lane + 1);
+}
+
+TEST(votes_count_only_the_work_items_in_the_branch)
+{
+    int lane = get_sub_group_local_id(), size = get_sub_group_size();
+    if (lane % 2) {
+        uint4 odd = sub_group_ballot(1);
+        CHECK(sub_group_ballot_bit_count(odd), size / 2);
+        CHECK(sub_group_ballot_exclusive_scan(odd), lane / 2);
+        CHECK(sub_group_ballot_inclusive_scan(odd), lane / 2 + 1);
+        CHECK(sub_group_ballot_find_lsb(odd), 1);
+        CHECK(sub_group_ballot_find_msb(odd), size - 1);
+        CHECK(sub_group_elect(), lane == 1);
+        CHECK(sub_group_broadcast_first(10 * lane), 10);
+        CHECK(sub_group_non_uniform_broadcast(10 * lane, 3), 30);
+        CHECK(sub_group_non_uniform_all(lane) + 2 * sub_group_non_uniform_any(lane == 2), 1);
+        CHECK(sub_group_non_uniform_all_equal(lane % 2) + 2 * sub_group_non_uniform_all_equal(lane), 1);
+    } else {
+        CHECK(sub_group_elect(), lane == 0);
+        CHECK(sub_group_ballot(lane < 5).x, 0x15);
+    }
+}
+
+TEST(lane_masks)
+{
+    uint lane = get_sub_group_local_id(), own = 1u << lane, all_lanes = (1L << get_max_sub_group_size()) - 1;
+    CHECK_LANES(get_sub_group_eq_mask(), (uint4)(own, 0, 0, 0));
+    CHECK_LANES(get_sub_group_lt_mask(), (uint4)(own - 1, 0, 0, 0));
+    CHECK_LANES(get_sub_group_ge_mask(), (uint4)(all_lanes & -own, 0, 0, 0));
+    CHECK(get_sub_group_le_mask().x + get_sub_group_gt_mask().x, all_lanes);
+    CHECK(sub_group_inverse_ballot((uint4)(U(6), 0, 0, 0)), lane == 1 || lane == 2);
+    CHECK(sub_group_ballot_bit_extract((uint4)(U(6), 0, 0, 0), I(2)), 1);
+    CHECK(sub_group_ballot_find_msb((uint4)U(-1)), get_sub_group_size() - 1);
+}
+
 TEST(work_groups)
 {
     int first = ID - LANE;

@@ -50,6 +50,8 @@ pub struct DeviceInfo {
     pub max_group_items: usize,
     pub max_group_size: [usize; 3],
     pub subgroup_size: usize,
+    /// Sub-groups can vote, shuffle and combine values of every type.
+    pub subgroup_operations: bool,
     pub float64: bool,
     pub float16: bool,
     pub int64_atomics: bool,
@@ -236,6 +238,12 @@ impl Properties {
             max_group_items: limits.max_compute_work_group_invocations as usize,
             max_group_size: limits.max_compute_work_group_size.map(|size| size as usize),
             subgroup_size: v11.subgroup_size as usize,
+            subgroup_operations: features.v12.shader_subgroup_extended_types == vk::TRUE
+                && v11.subgroup_supported_operations.contains(
+                    vk::SubgroupFeatureFlags::BALLOT
+                        | vk::SubgroupFeatureFlags::SHUFFLE
+                        | vk::SubgroupFeatureFlags::ARITHMETIC,
+                ),
             float64: features.core.shader_float64 == vk::TRUE,
             float16: features.v12.shader_float16 == vk::TRUE,
             int64_atomics: features.v12.shader_buffer_int64_atomics

@@ -1,4 +1,4 @@
-//! `clGetKernelSubGroupInfo`. Sub-groups have the device's width and are filled in order of the linear local id.
+//! `clGetKernelSubGroupInfo`.
 
 use std::ffi::c_void;
 
@@ -32,19 +32,22 @@ pub fn sub_group_info(
 ) -> Result<()> {
     let (device, built) = kernel.for_query(device)?;
     require(device.has_feature("subgroups"), CL_INVALID_OPERATION)?;
-    let width = device.limits().subgroup_size;
     let most_items = kernel.program.context.report(built.resources())?.max_group_items;
     let items = input.iter().copied().fold(1, usize::saturating_mul);
     match (name, input) {
-        (CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, [_, ..]) => query.value(items.min(width)),
-        (CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, [_, ..]) => query.value(items.div_ceil(width)),
+        (CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, [_, ..]) => {
+            query.value(items.min(device.sub_group_width(input)?))
+        }
+        (CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, [_, ..]) => {
+            query.value(items.div_ceil(device.sub_group_width(input)?))
+        }
         (CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, &[count]) => {
             let axes = query.capacity().map_or(Some(3), axes_in).ok_or(Code(CL_INVALID_VALUE))?;
-            let items = count.saturating_mul(width);
+            let items = count.saturating_mul(device.limits().subgroup_size);
             let fits = (1..=most_items.min(device.limits().max_group_size[0])).contains(&items);
             query.list(&if fits { [items, 1, 1] } else { [0; 3] }[..axes])
         }
-        (CL_KERNEL_MAX_NUM_SUB_GROUPS, _) => query.value(most_items.div_ceil(width)),
+        (CL_KERNEL_MAX_NUM_SUB_GROUPS, _) => query.value(device.most_sub_groups(most_items)?),
         (CL_KERNEL_COMPILE_NUM_SUB_GROUPS, _) => query.value::<usize>(0),
         _ => Err(Code(CL_INVALID_VALUE)),
     }

@@ -107,3 +107,33 @@ fn a_required_group_size_is_reported_and_enforced() {
     };
     assert_eq!([launch([4, 2]), launch([2, 4])], [CL_SUCCESS, CL_INVALID_WORK_GROUP_SIZE]);
 }
+
+#[test]
+fn sub_groups_are_as_the_queries_say_in_groups_of_any_shape() {
+    let session = Session::new();
+    let kernel = session.kernel(
+        "kernel void k(global uint4 *out) {
+            uint members = sub_group_reduce_add(1), id = get_sub_group_id();
+            uint place = id * get_max_sub_group_size() + sub_group_scan_exclusive_add(1);
+            out[place] = (uint4)(get_max_sub_group_size(), get_num_sub_groups(), members, sub_group_broadcast(id, 0));
+        }",
+    );
+    let most: u32 = value!(clGetDeviceInfo(session.device, CL_DEVICE_MAX_NUM_SUB_GROUPS));
+    for sides in [[3, 1, 1], [100, 1, 1], [64, 2, 1], [5, 7, 1], [1, 9, 2], [12, 3, 2usize]] {
+        let ask = |name| -> usize {
+            value!(clGetKernelSubGroupInfo(kernel, null_mut(), name, size_of_val(&sides), source(&sides)))
+        };
+        let width = ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
+        let count = ask(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE);
+        assert!(count <= most as usize);
+        let items: usize = sides.iter().product();
+        let out = session.buffer(&vec![[0u32; 4]; items]);
+        assert_eq!(set(kernel, 0, &out), CL_SUCCESS);
+        after!([], clEnqueueNDRangeKernel(session.queue, kernel, 3, null(), sides.as_ptr(), sides.as_ptr()));
+        let expected = (0..items).map(|place| {
+            let id = place / width;
+            [width, count, width.min(items - id * width), id].map(|number| number as u32)
+        });
+        assert_eq!(session.read::<[u32; 4]>(out), expected.collect::<Vec<_>>(), "{sides:?}");
+    }
+}

@@ -48,6 +48,18 @@ fn another_type_and_vendor_can_be_presented() {
 }
 
 #[test]
+fn a_later_language_version_is_presented_only_on_request() {
+    let is_default = rerun_with(&[("CLPORT_OPENCL_C_VERSION", "2.0")]).is_some();
+    let ask = |name| query!(clGetDeviceInfo(Session::new().device, name)).unwrap();
+    let (text, number) =
+        if is_default { ("1.2", make_version(1, 2, 0)) } else { ("2.0", make_version(2, 0, 0)) };
+    assert_eq!(ask(CL_DEVICE_OPENCL_C_VERSION).text(), format!("OpenCL C {text} clport"));
+    assert_eq!(ask(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR).value::<u32>(), number);
+    let all = ask(CL_DEVICE_OPENCL_C_ALL_VERSIONS).list::<[u32; 17]>();
+    assert_eq!(all.iter().any(|named| named[0] == make_version(2, 0, 0)), !is_default);
+}
+
+#[test]
 fn a_bad_setting_is_named() {
     match rerun_with(&[("CLPORT_DEVICE_TYPE", "abacus")]) {
         Some(errors) => {
