@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use crate::cache::Cache;
 use crate::queue::{Order, Watcher};
 use crate::{
-    Access, BadAccess, Buffer, DeviceInfo, Error, Image, ImageFormat, ImageKind, ImageShape, Program, Queue,
-    QueueOptions, Result, Settings, Source, target, threads,
+    Access, BadAccess, Buffer, DeviceInfo, DeviceKind, Error, Image, ImageFormat, ImageKind, ImageShape,
+    Program, Queue, QueueOptions, Result, Settings, Source, target, threads,
 };
 
 /// A usable Vulkan device that has not been opened. Listing is cheap, and opening is not.
@@ -34,12 +34,13 @@ impl Adapter {
         if let Some(wanted) = &settings.device {
             all = choose(all, wanted)?;
         }
-        let configured = |mut vulkan: gpu::Adapter| {
-            vulkan.info.quirks |= settings.quirks;
-            vulkan.info.unified_memory &= !settings.staged;
-            Self { vulkan, settings: settings.clone() }
-        };
-        Ok(all.into_iter().map(configured).collect())
+        Ok(all.into_iter().map(|vulkan| Self::new(vulkan, settings)).collect())
+    }
+
+    pub(crate) fn new(mut vulkan: gpu::Adapter, settings: &Settings) -> Self {
+        vulkan.info.quirks |= settings.quirks;
+        vulkan.info.unified_memory &= !settings.staged;
+        Self { vulkan, settings: settings.clone() }
     }
 
     pub fn info(&self) -> &DeviceInfo {
@@ -206,6 +207,11 @@ impl Device {
             let _ = writeln!(std::io::stderr(), "{found}");
             known.push(found);
         }
+    }
+
+    /// Whether its kernels run inside the process, where they could reach the host's memory.
+    pub(crate) fn needs_guards(&self) -> bool {
+        self.info().kind == DeviceKind::Cpu
     }
 
     pub(crate) fn is_probed(&self) -> bool {

@@ -22,6 +22,7 @@ mod amd;
 mod cache;
 mod device;
 mod dump;
+pub mod embed;
 mod error;
 mod launch;
 mod memory;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clport_spirv_emit::{Binding, Parameter, ParameterBlock, Resource};
-use clport_vk_runtime::{Descriptor, Span, TexelView, Use};
+use clport_vk_runtime::{Descriptor, Dispatcher, Span, TexelView, Use};
 use smallvec::SmallVec;
 
 use super::argument::{query_image, sampler_bits, sampler_from_bits};
@@ -40,13 +40,12 @@ impl<'a> Bindings<'a> {
         Ok(Self { launch, device, feedback, data, views })
     }
 
-    pub fn dispatch(&self, groups: Groups) -> Result<()> {
+    pub fn dispatch(&self, recorder: &mut impl Dispatcher, groups: Groups) -> Result<()> {
         let variant = &self.launch.variant;
         let layout = &variant.layout;
         let (mut uses, mut descriptors, mut bytes) =
             (SmallVec::new(), SmallVec::<[_; 12]>::new(), Bytes::new());
         self.list_uses(&mut uses);
-        let mut recorder = self.device.stream().record();
         let size = u64::from(layout.parameter_buffer.bytes);
         let mut overflow = None;
         if size > 0 {

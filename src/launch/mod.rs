@@ -8,6 +8,7 @@ mod kernel;
 mod printf;
 mod range;
 mod recipe;
+mod recorded;
 mod slicing;
 mod variants;
 
@@ -27,6 +28,7 @@ use range::{Grid, GroupRules};
 pub use range::{NdRange, Sizes};
 use recipe::Traits;
 pub(crate) use recipe::{Plan, Recipe};
+pub use recorded::Recorded;
 pub(crate) use variants::{Variant, Variants};
 
 use crate::memory::Touch;
@@ -38,6 +40,7 @@ const LENGTHY_ITEMS: usize = 1 << 18;
 type Part = (Grid, Arc<Variant>);
 
 /// A launch that has been checked and compiled. It borrows from the caller unless it has to wait.
+#[derive(Clone)]
 pub(crate) struct Launch<'a> {
     kernel: Cow<'a, Kernel>,
     arguments: Cow<'a, [Arg]>,
@@ -115,13 +118,21 @@ impl<'a> Launch<'a> {
     /// Hands the launch to the device, and tells whether it outweighs a submission.
     pub fn record(&self) -> Result<bool> {
         threads::watch_exit();
-        let feedback = Feedback::new(self)?;
-        let bindings = Bindings::new(self, &feedback)?;
-        slicing::dispatch_all(self, |groups| bindings.dispatch(groups))?;
-        feedback.collect(self)?;
-        for (grid, variant) in &self.rest {
-            Launch::new(&self.kernel, &self.arguments, (*grid, variant.clone()), Vec::new()).record()?;
-        }
+        let stream = self.kernel.program().device().stream();
+        self.for_each_part(|part| {
+            let feedback = Feedback::new(part)?;
+            let bindings = Bindings::new(part, &feedback)?;
+            slicing::dispatch_all(part, |groups| bindings.dispatch(&mut stream.record(), groups))?;
+            feedback.collect(part)
+        })?;
         Ok(self.grid.items >= LENGTHY_ITEMS)
+    }
+
+    /// Visits a launch for each grid, of which only a non-uniform range has several.
+    fn for_each_part(&self, mut visit: impl FnMut(&Launch) -> Result<()>) -> Result<()> {
+        visit(self)?;
+        self.rest
+            .iter()
+            .try_for_each(|part| visit(&Launch::new(&self.kernel, &self.arguments, part.clone(), Vec::new())))
     }
 }

@@ -84,6 +84,11 @@ fn slice_length(device: &Device) -> Option<Duration> {
         .filter(|length| !length.is_zero())
 }
 
+/// The fewest dispatches that cover a launch.
+pub(super) fn unsliced(Launch { kernel, grid, .. }: &Launch) -> impl Iterator<Item = Groups> {
+    boxes(grid.groups, 0..grid.group_count(), kernel.program().device().capabilities().max_groups)
+}
+
 pub(super) fn dispatch_all(launch: &Launch, dispatch: impl Fn(Groups) -> Result<()>) -> Result<()> {
     let (device, grid) = (launch.kernel.program().device(), &launch.grid);
     let dispatch =

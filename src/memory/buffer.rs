@@ -144,7 +144,7 @@ impl<T: Pod> Buffer<T> {
         RawBuffer::from_bytes(device, bytemuck::cast_slice(data)).map(Self::of)
     }
 
-    fn of(raw: RawBuffer) -> Self {
+    pub(crate) fn of(raw: RawBuffer) -> Self {
         const { assert!(size_of::<T>() > 0, "a buffer's elements must have a size") };
         Self { raw, element: PhantomData }
     }

@@ -1,5 +1,6 @@
 //! Buffers and images.
 
+mod adopted;
 mod buffer;
 mod image;
 mod mapping;

@@ -92,7 +92,11 @@ impl Replica {
             Form::Bytes(_) => gpu::Buffer::new(gpu, bytes, gpu::Memory::Device).map(Resource::Buffer),
             Form::Texels(shape, format) => gpu::Image::new(gpu, shape, format).map(Resource::Image),
         })?;
-        Ok(Self { device: device.clone(), resource, current: current.into(), next: OnceLock::new() })
+        Ok(Self::of(device, resource, current))
+    }
+
+    fn of(device: &Device, resource: Resource, current: bool) -> Self {
+        Self { device: device.clone(), resource, current: current.into(), next: OnceLock::new() }
     }
 }
 
@@ -126,15 +130,25 @@ pub(crate) struct Storage {
 
 impl Storage {
     pub(super) fn new(device: &Device, form: Form, host: Option<HostBox>) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self {
+        Ok(Self::at_home(Replica::new(device, form, true)?, form, host))
+    }
+
+    /// For a buffer that exists already.
+    pub(super) fn around(device: &Device, buffer: Arc<gpu::Buffer>) -> Arc<Self> {
+        let form = Form::Bytes(buffer.size() as usize);
+        Self::at_home(Replica::of(device, Resource::Buffer(buffer), true), form, None)
+    }
+
+    fn at_home(home: Replica, form: Form, host: Option<HostBox>) -> Arc<Self> {
+        Arc::new(Self {
             form,
             host,
             farewells: Farewells::default(),
-            home: Replica::new(device, form, true)?,
+            home,
             mirror: OnceLock::new(),
             spoiled: Mutex::default(),
             is_spoiled: AtomicBool::new(false),
-        }))
+        })
     }
 
     /// The device that it was made on.

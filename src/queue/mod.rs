@@ -19,8 +19,8 @@ pub(crate) use watcher::Watcher;
 use crate::launch::Launch;
 use crate::memory::host_box;
 use crate::{
-    Access, Arg, Buffer, Color, Device, DeviceKind, Error, Image, Kernel, Mapping, NdRange, Pitched, Place,
-    RawBuffer, Result,
+    Access, Arg, Buffer, Color, Device, Error, Image, Kernel, Mapping, NdRange, Pitched, Place, RawBuffer,
+    Result,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,8 +69,7 @@ impl Queue {
         arguments: &[Arg],
         after: &[Event],
     ) -> Result<Event> {
-        let guarded = self.device.info().kind == DeviceKind::Cpu;
-        self.enqueue_launch(kernel, &range.into(), arguments, guarded, after)
+        self.enqueue_launch(kernel, &range.into(), arguments, self.device.needs_guards(), after)
     }
 
     /// Launches a kernel as it is.

@@ -4,16 +4,16 @@ use clport::{Access, Error, Quirks, args};
 
 use crate::{ADD, device_with, kernel};
 
-const SPIN: &str = "kernel void spin(global uint *out, uint turns) {
+pub const SPIN: &str = "kernel void spin(global uint *out, uint turns) {
     uint x = 1;
     for (uint i = 0; i < (get_global_id(0) == 5 ? turns : 1); i++) x = x * 1664525 + 1013904223;
     out[get_global_id(0)] = x;
 }";
 
 /// Past the cap however far the compiler unrolls the loop.
-const LONG: u32 = 5_000_000;
+pub const LONG: u32 = 5_000_000;
 
-fn spun(turns: u32) -> u32 {
+pub fn spun(turns: u32) -> u32 {
     (0..turns).fold(1u32, |x, _| x.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
 }
 

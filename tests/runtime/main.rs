@@ -3,6 +3,7 @@
 mod amd_forms;
 mod cache;
 mod checked;
+mod embedding;
 mod images;
 mod launches;
 mod loop_cap;

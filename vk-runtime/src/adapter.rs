@@ -1,9 +1,11 @@
 //! Finds the usable Vulkan devices and describes them, without opening any.
 
 use std::ffi::{CStr, FromBytesUntilNulError};
+use std::sync::Arc;
 
 use ash::{amd, nv, vk};
 
+use crate::engine::Loan;
 use crate::features::{Features, float_controls};
 use crate::{Capabilities, Quirks, Result, instance};
 
@@ -78,7 +80,7 @@ pub struct ImageLimits {
 pub struct Adapter {
     pub info: DeviceInfo,
     pub capabilities: Capabilities,
-    pub(crate) instance: &'static ash::Instance,
+    pub(crate) instance: Arc<ash::Instance>,
     pub(crate) physical: vk::PhysicalDevice,
     pub(crate) features: Features,
     pub(crate) queue_family: u32,
@@ -86,6 +88,8 @@ pub struct Adapter {
     /// The memory types that are the device's own and that the host can write.
     pub(crate) window_types: u32,
     pub(crate) can_report_executables: bool,
+    /// The device, if an engine has made it.
+    pub(crate) loan: Option<Arc<Loan>>,
 }
 
 /// The properties that come from Vulkan 1.2 and from extensions.
@@ -107,7 +111,7 @@ impl Adapter {
         let devices = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
         let (mut usable, mut refusals) = (Vec::new(), Vec::new());
         for physical in devices {
-            match Self::describe(instance, physical) {
+            match Self::describe(instance, physical, None) {
                 Ok(adapter) => usable.push(adapter),
                 Err(refusal) => refusals.push(refusal),
             }
@@ -120,7 +124,12 @@ impl Adapter {
         Ok(usable)
     }
 
-    fn describe(instance: &'static ash::Instance, physical: vk::PhysicalDevice) -> Result<Self, String> {
+    /// `made_with` has the features and the queue family of a device that exists already.
+    pub(crate) fn describe(
+        instance: &Arc<ash::Instance>,
+        physical: vk::PhysicalDevice,
+        made_with: Option<(Features, u32)>,
+    ) -> Result<Self, String> {
         // SAFETY: `physical` came from this instance.
         let (core, extensions, families, memory) = unsafe {
             (
@@ -137,14 +146,17 @@ impl Adapter {
         let has_extension =
             |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
         let is_cpu = core.device_type == vk::PhysicalDeviceType::CPU;
-        let mut features = Features::query(instance, physical, has_extension, is_cpu);
-        if let missing @ [_, ..] = &features.missing()[..] {
+        let (enabled, given_family) = made_with.unzip();
+        let mut features =
+            enabled.unwrap_or_else(|| Features::query(instance, physical, has_extension, is_cpu));
+        if let missing @ [_, ..] = &features.missing(is_cpu)[..] {
             return Err(format!("{name} lacks {}", missing.join(", ")));
         }
         // A compute-only queue does not hold up the desktop, and amdgpu gives it a longer watchdog.
         let (queue_family, family) = (0..)
             .zip(families)
             .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+            .filter(|&(index, _)| given_family.is_none_or(|given| given == index))
             .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
             .ok_or_else(|| format!("{name} has no compute queue"))?;
         let properties = Properties::query(instance, physical, has_extension);
@@ -154,13 +166,14 @@ impl Adapter {
         Ok(Self {
             info: properties.info(&features, &memory),
             capabilities: properties.capabilities(&features),
-            instance,
+            instance: instance.clone(),
             physical,
             features,
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
             window_types: shared_types(&memory, vk::MemoryPropertyFlags::empty()),
             can_report_executables: has_extension(ash::khr::pipeline_executable_properties::NAME),
+            loan: None,
         })
     }
 }
@@ -280,7 +293,7 @@ impl Properties {
             special_values_preserve,
             round_to_even,
             push_constant_bytes: limits.max_push_constants_size,
-            push_descriptors: self.push.max_push_descriptors,
+            push_descriptors: if features.push_descriptor { self.push.max_push_descriptors } else { 0 },
             storage_buffers: limits.max_per_stage_descriptor_storage_buffers,
             storage_buffer_range: u64::from(limits.max_storage_buffer_range),
             max_groups: limits.max_compute_work_group_count,

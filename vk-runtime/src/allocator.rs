@@ -49,7 +49,7 @@ impl Allocator {
             .with_max_device_memblock_size(256 * MIB)
             .with_max_host_memblock_size(32 * MIB);
         let inner = vulkan::Allocator::new(&AllocatorCreateDesc {
-            instance: adapter.instance.clone(),
+            instance: ash::Instance::clone(&adapter.instance),
             device: device.clone(),
             physical_device: adapter.physical,
             debug_settings: Default::default(),

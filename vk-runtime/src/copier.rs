@@ -10,7 +10,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Operand};
 use rspirv::spirv::{self, BuiltIn, Capability, Decoration, MemoryAccess, StorageClass, Word};
 
-use crate::{Buffer, Error, Pipeline, PipelineSource, Pitched, Recorder, Result, Stream, Use};
+use crate::{Buffer, Dispatcher, Error, Pipeline, PipelineSource, Pitched, Recorder, Result, Stream, Use};
 
 const GROUP_ITEMS: u32 = 256;
 /// What one work-item copies: the first of these that every address is a multiple of.

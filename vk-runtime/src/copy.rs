@@ -8,7 +8,7 @@ use ash::vk;
 use smallvec::SmallVec;
 
 use crate::pitched::{merged, runs};
-use crate::{Buffer, Image, Memory, Pitched, Recorder, Result, Span, Use};
+use crate::{Buffer, Dispatcher, Image, Memory, Pitched, Recorder, Result, Span, Use};
 
 /// A pattern that the device cannot fill with is repeated to about this size and then copied.
 const PATTERN_RUN_BYTES: usize = 64 << 10;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use ash::{khr, vk};
 use parking_lot::Mutex;
@@ -16,22 +16,27 @@ pub struct Device {
     pub(crate) push_descriptor: khr::push_descriptor::Device,
     pub(crate) samplers: Mutex<HashMap<(Sampler, bool), vk::Sampler>>,
     pub(crate) allocator: ManuallyDrop<Mutex<Allocator>>,
+    queue: Arc<std::sync::Mutex<vk::Queue>>,
 }
 
 impl Device {
     pub(crate) fn open(adapter: &Adapter) -> Result<Arc<Self>> {
-        let raw = adapter.features.clone().create_device(
-            adapter.instance,
-            adapter.physical,
-            adapter.queue_family,
-        )?;
+        let Adapter { instance, physical, queue_family, .. } = adapter;
+        let raw = match &adapter.loan {
+            Some(loan) => loan.device.clone(),
+            None => adapter.features.clone().create_device(instance, *physical, *queue_family)?,
+        };
+        // SAFETY: the device was made with this queue.
+        let own_queue = || Arc::new(unsafe { raw.get_device_queue(*queue_family, 0) }.into());
+        let queue = adapter.loan.as_ref().map_or_else(own_queue, |loan| loan.queue.clone());
         let allocator = Allocator::new(adapter, &raw)?;
         Ok(Arc::new(Self {
             adapter: adapter.clone(),
-            push_descriptor: khr::push_descriptor::Device::new(adapter.instance, &raw),
+            push_descriptor: khr::push_descriptor::Device::new(instance, &raw),
             raw,
             samplers: Mutex::default(),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            queue,
         }))
     }
 
@@ -41,6 +46,11 @@ impl Device {
 
     pub fn capabilities(&self) -> &Capabilities {
         &self.adapter.capabilities
+    }
+
+    /// Its one queue. An engine shares the lock.
+    pub(crate) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn free(&self, block: Option<Block>) {
@@ -58,7 +68,9 @@ impl Drop for Device {
                 self.raw.destroy_sampler(sampler, None);
             }
             ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_device(None);
+            if self.adapter.loan.is_none() {
+                self.raw.destroy_device(None);
+            }
         }
     }
 }

@@ -79,9 +79,22 @@ impl Features {
         }
         // SAFETY: the device has Vulkan 1.2 and the extension of each chained structure.
         unsafe { instance.get_physical_device_features2(physical, &mut all) };
+        let core = all.features.robust_buffer_access(robust);
+        Self::among(&core, &v11, &v12, &layout, has_extension)
+    }
+
+    /// Those that clport uses, of what a device offers or was made with.
+    pub fn among(
+        core: &vk::PhysicalDeviceFeatures,
+        v11: &vk::PhysicalDeviceVulkan11Features,
+        v12: &vk::PhysicalDeviceVulkan12Features,
+        layout: &vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR,
+        has_extension: impl Fn(&CStr) -> bool,
+    ) -> Self {
         let core = keep!(
             PhysicalDeviceFeatures,
-            all.features,
+            core,
+            robust_buffer_access,
             shader_int16,
             shader_int64,
             shader_float64,
@@ -90,7 +103,7 @@ impl Features {
             shader_storage_image_write_without_format
         );
         Self {
-            core: core.robust_buffer_access(robust),
+            core,
             v11: keep!(PhysicalDeviceVulkan11Features, v11, storage_buffer16_bit_access),
             v12: keep!(
                 PhysicalDeviceVulkan12Features,
@@ -119,8 +132,8 @@ impl Features {
         }
     }
 
-    /// The required features that are absent.
-    pub fn missing(&self) -> Vec<&'static str> {
+    /// The required features that are absent. `robust` is as for [`Features::query`].
+    pub fn missing(&self, robust: bool) -> Vec<&'static str> {
         let required = [
             ("shaderInt8", self.v12.shader_int8),
             ("shaderInt16", self.core.shader_int16),
@@ -130,6 +143,7 @@ impl Features {
             ("scalarBlockLayout", self.v12.scalar_block_layout),
             ("bufferDeviceAddress", self.v12.buffer_device_address),
             ("timelineSemaphore", self.v12.timeline_semaphore),
+            ("robustBufferAccess", self.core.robust_buffer_access | vk::Bool32::from(!robust)),
         ];
         required.into_iter().filter(|&(_, present)| present == vk::FALSE).map(|(name, _)| name).collect()
     }

@@ -30,7 +30,7 @@ impl Inspector {
         let device = Device::open(&adapter)?;
         let reports = adapter
             .can_report_executables
-            .then(|| khr::pipeline_executable_properties::Device::new(adapter.instance, &device.raw));
+            .then(|| khr::pipeline_executable_properties::Device::new(&adapter.instance, &device.raw));
         Ok(Self { device, reports })
     }
 

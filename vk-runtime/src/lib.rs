@@ -16,8 +16,10 @@ mod buffer;
 mod copier;
 mod copy;
 mod device;
+mod engine;
 mod error;
 mod features;
+mod guest;
 mod image;
 mod inspector;
 mod instance;
@@ -31,11 +33,13 @@ mod transfer;
 
 pub use adapter::{Adapter, DeviceInfo, DeviceKind, Driver, ImageLimits, vendor_name};
 pub use batch::{Stamp, clock_ns};
-pub use buffer::{Buffer, Memory, Span};
+pub use buffer::{BUFFER_USAGE, Buffer, Memory, Span};
 pub use copy::Location;
 pub use device::Device;
+pub use engine::Engine;
 pub use error::{Error, Result};
 pub use features::{Capabilities, FloatControl};
+pub use guest::{GuestRecorder, Retained};
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Filter, Image, ImageFormat, ImageKind, ImageShape, ImageSupport,
     Sampler, TexelView,
@@ -44,6 +48,6 @@ pub use inspector::{Executable, Inspector};
 pub use pipeline::{Descriptor, DescriptorKind, Pipeline, PipelineSource};
 pub use pitched::Pitched;
 pub use quirks::Quirks;
-pub use recorder::{Recorder, Use};
+pub use recorder::{Dispatcher, Recorder, Use};
 pub use stream::{Stream, Ticket};
 pub use transfer::HostBox;

@@ -194,6 +194,18 @@ impl Pipeline {
             Ok(Some(pool))
         }
     }
+
+    /// `commands` must be recording, with this pipeline and its descriptors bound.
+    pub(crate) unsafe fn dispatch(&self, commands: vk::CommandBuffer, constants: &[u8], [x, y, z]: [u32; 3]) {
+        let device = &self.device.raw;
+        // SAFETY: the same contract.
+        unsafe {
+            if !constants.is_empty() {
+                device.cmd_push_constants(commands, self.layout, vk::ShaderStageFlags::COMPUTE, 0, constants);
+            }
+            device.cmd_dispatch(commands, x, y, z);
+        }
+    }
 }
 
 impl Drop for Pipeline {

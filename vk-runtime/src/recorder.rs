@@ -29,7 +29,7 @@ pub enum Use<'a> {
 }
 
 impl<'a> Use<'a> {
-    fn history(self) -> (&'a History, bool) {
+    pub(crate) fn history(self) -> (&'a History, bool) {
         match self {
             Self::Buffer(buffer, written) => (&buffer.history, written),
             Self::Image(image, written) => (&image.history, written),
@@ -38,7 +38,7 @@ impl<'a> Use<'a> {
     }
 
     /// Whether it writes memory that the host may read in place.
-    fn is_written_in_sight(self) -> bool {
+    pub(crate) fn is_written_in_sight(self) -> bool {
         match self {
             Self::Buffer(buffer, true) => buffer.any_pointer().is_some(),
             Self::Texels(view, true) => view.buffer.any_pointer().is_some(),
@@ -46,13 +46,32 @@ impl<'a> Use<'a> {
         }
     }
 
-    fn owner(self) -> Arc<dyn Any + Send + Sync> {
+    pub(crate) fn owner(self) -> Arc<dyn Any + Send + Sync> {
         match self {
             Self::Buffer(buffer, _) => buffer.clone(),
             Self::Image(image, _) => image.clone(),
             Self::Texels(view, _) => view.clone(),
         }
     }
+}
+
+/// Where dispatches are recorded: in the stream's open batch, or in an engine's command buffer.
+pub trait Dispatcher {
+    /// A buffer and an offset in it that hold `bytes` for the next command only, which need not list it as a use.
+    fn parameters(&mut self, bytes: &[u8]) -> Result<(Arc<Buffer>, u64)>;
+
+    /// # Safety
+    ///
+    /// The descriptors and push constants must suit the pipeline, `uses` must list all that the shader reaches, and
+    /// `groups` must be within the device's limits.
+    unsafe fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        descriptors: &[Descriptor],
+        push_constants: &[u8],
+        uses: &[Use],
+        groups: [u32; 3],
+    ) -> Result<()>;
 }
 
 #[derive(Default)]
@@ -99,7 +118,9 @@ impl<'a> Recorder<'a> {
         let state = &mut *self.state;
         let Some(batch) = state.open.take() else { return Ok(()) };
         if std::mem::take(&mut state.host_reads) {
-            self.memory_barrier(batch.commands, WORK_STAGES, vk::PipelineStageFlags::HOST);
+            let device = &self.stream.device().raw;
+            // SAFETY: the batch is recording.
+            unsafe { memory_barrier(device, batch.commands, WORK_STAGES, vk::PipelineStageFlags::HOST) };
         }
         (self.state.commands, self.state.time) = (0, Duration::ZERO);
         self.state.pipeline = vk::Pipeline::null();
@@ -134,7 +155,8 @@ impl<'a> Recorder<'a> {
     pub fn barrier(&mut self) -> Result<()> {
         let commands = self.batch()?.commands;
         if !self.state.stages.is_empty() {
-            self.memory_barrier(commands, self.state.stages, WORK_STAGES);
+            // SAFETY: the batch is recording.
+            unsafe { memory_barrier(&self.stream.device().raw, commands, self.state.stages, WORK_STAGES) };
             self.state.end_stretch();
         }
         Ok(())
@@ -147,62 +169,6 @@ impl<'a> Recorder<'a> {
         }
         self.barrier()?;
         self.batch()?.stamp()
-    }
-
-    /// A buffer and an offset in it that hold `bytes` for the next command only, which need not list it as a use.
-    pub fn parameters(&mut self, bytes: &[u8]) -> Result<(Arc<Buffer>, u64)> {
-        let (buffer, offset) = self.temporary(Memory::Parameters, bytes.len())?;
-        let start = buffer.any_pointer().expect("parameter memory is host-visible");
-        // SAFETY: these bytes of the buffer were just set aside, and no command uses them yet.
-        unsafe { start.add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
-        Ok((buffer, offset as u64))
-    }
-
-    /// # Safety
-    ///
-    /// The descriptors and push constants must suit the pipeline, `uses` must list all that the shader reaches, and
-    /// `groups` must be within the device's limits.
-    pub unsafe fn dispatch(
-        &mut self,
-        pipeline: &Arc<Pipeline>,
-        descriptors: &[Descriptor],
-        push_constants: &[u8],
-        uses: &[Use],
-        groups: [u32; 3],
-    ) -> Result<()> {
-        let commands = self.command(vk::PipelineStageFlags::COMPUTE_SHADER, uses)?;
-        let stream = self.stream;
-        let device = &stream.device().raw;
-        let ticket = self.ticket().0;
-        let changed = self.state.pipeline != pipeline.raw;
-        // SAFETY: the batch is recording, and the caller vouches for the rest.
-        unsafe {
-            if changed {
-                device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline.raw);
-                if pipeline.ticket.swap(ticket, Relaxed) != ticket {
-                    self.batch()?.retained.push(pipeline.clone());
-                }
-            }
-            if !descriptors.is_empty() && (changed || self.state.descriptors != descriptors) {
-                self.state.pipeline = vk::Pipeline::null();
-                if let Some(pool) = pipeline.bind(commands, descriptors)? {
-                    self.batch()?.retained.push(Arc::new(pool));
-                }
-                descriptors.clone_into(&mut self.state.descriptors);
-            }
-            self.state.pipeline = pipeline.raw;
-            if !push_constants.is_empty() {
-                device.cmd_push_constants(
-                    commands,
-                    pipeline.layout,
-                    vk::ShaderStageFlags::COMPUTE,
-                    0,
-                    push_constants,
-                );
-            }
-            device.cmd_dispatch(commands, groups[0], groups[1], groups[2]);
-        }
-        Ok(())
     }
 
     /// Host-visible bytes that last as long as the open batch. No two commands share them, so none conflict.
@@ -277,21 +243,63 @@ impl<'a> Recorder<'a> {
         }
         Ok(self.state.open.as_mut().expect("it was just opened"))
     }
+}
 
-    fn memory_barrier(
-        &self,
-        commands: vk::CommandBuffer,
-        from: vk::PipelineStageFlags,
-        to: vk::PipelineStageFlags,
-    ) {
-        let barriers =
-            [vk::MemoryBarrier::default().src_access_mask(writes(from)).dst_access_mask(accesses(to))];
-        let none = vk::DependencyFlags::empty();
-        // SAFETY: the command buffer is recording.
-        unsafe {
-            self.stream.device().raw.cmd_pipeline_barrier(commands, from, to, none, &barriers, &[], &[])
-        };
+impl Dispatcher for Recorder<'_> {
+    fn parameters(&mut self, bytes: &[u8]) -> Result<(Arc<Buffer>, u64)> {
+        let (buffer, offset) = self.temporary(Memory::Parameters, bytes.len())?;
+        // SAFETY: these bytes of the buffer were just set aside, and no command uses them yet.
+        unsafe { buffer.write_parameters(offset, bytes) };
+        Ok((buffer, offset as u64))
     }
+
+    unsafe fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        descriptors: &[Descriptor],
+        push_constants: &[u8],
+        uses: &[Use],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let commands = self.command(vk::PipelineStageFlags::COMPUTE_SHADER, uses)?;
+        let stream = self.stream;
+        let device = &stream.device().raw;
+        let ticket = self.ticket().0;
+        let changed = self.state.pipeline != pipeline.raw;
+        // SAFETY: the batch is recording, and the caller vouches for the rest.
+        unsafe {
+            if changed {
+                device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline.raw);
+                if pipeline.ticket.swap(ticket, Relaxed) != ticket {
+                    self.batch()?.retained.push(pipeline.clone());
+                }
+            }
+            if !descriptors.is_empty() && (changed || self.state.descriptors != descriptors) {
+                self.state.pipeline = vk::Pipeline::null();
+                if let Some(pool) = pipeline.bind(commands, descriptors)? {
+                    self.batch()?.retained.push(Arc::new(pool));
+                }
+                descriptors.clone_into(&mut self.state.descriptors);
+            }
+            self.state.pipeline = pipeline.raw;
+            pipeline.dispatch(commands, push_constants, groups);
+        }
+        Ok(())
+    }
+}
+
+/// `commands` must be recording.
+pub(crate) unsafe fn memory_barrier(
+    device: &ash::Device,
+    commands: vk::CommandBuffer,
+    from: vk::PipelineStageFlags,
+    to: vk::PipelineStageFlags,
+) {
+    let barriers = [vk::MemoryBarrier::default().src_access_mask(writes(from)).dst_access_mask(accesses(to))];
+    // SAFETY: the same contract.
+    unsafe {
+        device.cmd_pipeline_barrier(commands, from, to, vk::DependencyFlags::empty(), &barriers, &[], &[])
+    };
 }
 
 const WORK_STAGES: vk::PipelineStageFlags = vk::PipelineStageFlags::from_raw(

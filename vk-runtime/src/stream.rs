@@ -1,6 +1,6 @@
 //! A device's one queue: submission, waiting, and retiring the batches that have run.
 //!
-//! Locks are taken in the order `recording`, `flight`, then the device's allocator.
+//! Locks are taken in the order `recording`, `flight`, then the device's queue or allocator.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -51,7 +51,6 @@ pub struct Stream {
     retired: AtomicU64,
     failure: OnceLock<Error>,
     placeholder: OnceLock<Arc<Buffer>>,
-    queue: vk::Queue,
     timeline: vk::Semaphore,
     device: Arc<Device>,
 }
@@ -62,10 +61,8 @@ impl Stream {
         let device = Device::open(adapter)?;
         let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
-        // SAFETY: the device was made with this queue and with timeline semaphores.
-        let (queue, timeline) = unsafe {
-            (device.raw.get_device_queue(adapter.queue_family, 0), device.raw.create_semaphore(&info, None)?)
-        };
+        // SAFETY: the device was made with timeline semaphores.
+        let timeline = unsafe { device.raw.create_semaphore(&info, None)? };
         Ok(Self {
             recording: Mutex::default(),
             flight: Mutex::default(),
@@ -77,7 +74,6 @@ impl Stream {
             retired: AtomicU64::new(0),
             failure: OnceLock::new(),
             placeholder: OnceLock::new(),
-            queue,
             timeline,
             device,
         })
@@ -272,11 +268,11 @@ impl Stream {
             .push_next(&mut timeline);
         batch.submitted_ns = clock_ns();
         let device = &self.device.raw;
-        // SAFETY: the batch is recording, and `recording` guards the queue.
+        // SAFETY: the batch is recording, and the queue is locked.
         let submitted = unsafe {
             device
                 .end_command_buffer(batch.commands)
-                .and_then(|()| device.queue_submit(self.queue, &[info], vk::Fence::null()))
+                .and_then(|()| device.queue_submit(*self.device.queue(), &[info], vk::Fence::null()))
         };
         submitted.map_err(|code| self.fail(code.into()))?;
         self.flight.lock().running.push_back(batch);
@@ -289,9 +285,9 @@ impl Drop for Stream {
     fn drop(&mut self) {
         // Readbacks that nobody waited for are still owed; if that fails, the device is lost.
         let _ = self.wait(self.ticket());
-        // SAFETY: `&mut self` guards the queue, which is idle or lost after the wait.
+        // SAFETY: the queue is locked, and is idle or lost after the wait.
         unsafe {
-            let _ = self.device.raw.queue_wait_idle(self.queue);
+            let _ = self.device.raw.queue_wait_idle(*self.device.queue());
             self.device.raw.destroy_semaphore(self.timeline, None);
         }
     }
