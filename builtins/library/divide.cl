@@ -59,7 +59,7 @@ F __divide(F x, F y) {
 Real __exact_divide(Real x, Real y) {
     if (IEEE_DIVIDE) return x / y;
     Real a = fabs(x), b = fabs(y), quotient = __nearest_quotient(a, b);
-    if (!(__is_moderate(a) & __is_moderate(b))) quotient = __extreme_quotient(a, b);
+    if (__rarely(!(__is_moderate(a) & __is_moderate(b)))) quotient = __extreme_quotient(a, b);
     return __flip(quotient, __high(x) ^ __high(y));
 }
 
@@ -97,7 +97,7 @@ Real __exact_sqrt(Real x) {
     int slope = __high(estimate) + INT_MIN - (1 << HIGH_FRACTION);
     Real shorter = mad(excess, __with_high(0.0, slope - 16), root);
     Real longer = mad(excess, __with_high(0.0, slope + 16), root);
-    if (!__has_easy_root(x) | ((int)as_S(shorter) != (int)as_S(longer))) return __hard_sqrt(x);
+    if (__rarely(!__has_easy_root(x) | ((int)as_S(shorter) != (int)as_S(longer)))) return __hard_sqrt(x);
     return shorter;
 }
 
@@ -124,7 +124,7 @@ double __easy_rsqrt(double x) {
 Real rsqrt(Real x) {
     if (T_BITS == 32 && (ACCURATE_HARDWARE || IEEE_SQRT)) return native_rsqrt(x);
     Real result = __easy_rsqrt(x);
-    if (!__has_easy_root(x)) result = __extreme_rsqrt(x);
+    if (__rarely(!__has_easy_root(x))) result = __extreme_rsqrt(x);
     return result;
 }
 

@@ -22,7 +22,7 @@ Real __times_any_power(Real factor, Real shifted) {
 // e^r * 2^n
 Real __exp_combine(Real r, Real shifted) {
     Real factor = __exp_near_zero(r), result = __scale(factor, __shifted_integer(shifted));
-    if (!__is_safe_power(shifted - SHIFTER)) result = __times_any_power(factor, shifted);
+    if (__rarely(!__is_safe_power(shifted - SHIFTER))) result = __times_any_power(factor, shifted);
     return result;
 }
 

@@ -42,7 +42,7 @@ double __atan_of_ratio(double less, double more) {
 Real __first_quadrant_angle(Real y, Real x) {
     int steep = y > x;
     Real less = steep ? x : y, more = steep ? y : x, angle = __atan_of_ratio(less, more);
-    if (!__between(more, 4 - T_BIAS, T_BIAS - 4)) angle = __atan_of_extreme_ratio(less, more);
+    if (__rarely(!__between(more, 4 - T_BIAS, T_BIAS - 4))) angle = __atan_of_extreme_ratio(less, more);
     return steep ? HALF_PI - angle : angle;
 }
 

@@ -25,7 +25,7 @@ int __log_exponent(Real x, Real least) { return (__high(x) - __high(least)) >> H
 Real2 __log_split(Real x) {
     int power = __log_exponent(x, SQRT_HALF);
     Real2 parts = (Real2)(__scale(x, -power), (Real)power);
-    if (!__is_positive_normal(x)) {
+    if (__rarely(!__is_positive_normal(x))) {
         parts.y = __special_log(x);
         if (!FLUSHES && x > 0 && x < 1) {
             x *= 0x1p64;

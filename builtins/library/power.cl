@@ -33,7 +33,7 @@ NOINLINE Real __times_exp2_pair(Real factor, Real2 power) {
 Real __power(Real a, Real y, Real y_rest) {
     Real2 logarithm = __log2_pair(a), power = __pair_product(logarithm, y);
     if (!(__is_constant(y_rest) && y_rest == 0)) power.y = mad(logarithm.x, y_rest, power.y);
-    if (!__is_safe_power(power.x)) {
+    if (__rarely(!__is_safe_power(power.x))) {
         if (a == 0 || a == T_INFINITY) power.x = __special_log(a) * y;
         return __times_exp2_pair(1.0, power);
     }

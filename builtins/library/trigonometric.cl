@@ -12,7 +12,7 @@ Real2 __reduce_radians(Real x) {
     Real r = __fused(n, -HALF_PI_3, __fused(n, -HALF_PI_2, __fused(n, -HALF_PI_1, x)));
     if (!FUSED_FMA && x == 0) r = x;
     Real2 angle = (Real2)(r, shifted);
-    if (!__below(x, SMALL_ANGLE)) angle = __reduce_large_radians(x);
+    if (__rarely(!__below(x, SMALL_ANGLE))) angle = __reduce_large_radians(x);
     return angle;
 }
 

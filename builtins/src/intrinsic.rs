@@ -70,6 +70,7 @@ pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
         "__sub_group_reduce" => Op::SubGroup(SubGroupOp::Reduce(binary(bindings.operation))),
         "__sub_group_scan_inclusive" => Op::SubGroup(SubGroupOp::InclusiveScan(binary(bindings.operation))),
         "__sub_group_scan_exclusive" => Op::SubGroup(SubGroupOp::ExclusiveScan(binary(bindings.operation))),
+        "__rarely" => Op::Unary(Unary::Rarely),
         "__is_constant" => Op::IsConstant,
         "__half_to_float" => Op::Cast(Cast::HalfBitsToFloat),
         _ => return crate::image::op(name, bindings),

@@ -273,6 +273,7 @@ const AMD_MEDIA: &[Family] = &[
 /// Operations that the library needs and OpenCL C has no name for.
 const INTRINSICS: &[Family] = &[
     whole(INTEGERS, &[1], "int (T, T, AS T *)", "__add_overflow __sub_overflow __mul_overflow"),
+    single("bool (bool)", "__rarely"),
     single("float (ushort)", "__half_to_float"),
     single("double (double)", "__trunc __rint"),
     single("void (uint)", "__group_fence __sub_group_barrier"),

@@ -36,6 +36,7 @@ fn unary(op: Unary, x: u64, ty: Type) -> Option<u64> {
     let rounded = |round: fn(f64) -> f64| write(round(read(x, ty)?), ty);
     match op {
         Unary::Not => Some(!x),
+        Unary::Rarely => Some(x),
         Unary::Clz => Some((x.leading_zeros() - (64 - ty.bits())).into()),
         Unary::Popcount => Some(x.count_ones().into()),
         Unary::FNeg => Some(x ^ ty.sign_bit()),

@@ -103,6 +103,8 @@ impl Op {
 pub enum Unary {
     /// On `Bool` or an integer.
     Not,
+    /// Gives its `Bool` back, and says that it is almost never true.
+    Rarely,
     /// Leading zeros; the width for 0.
     Clz,
     Popcount,

@@ -62,6 +62,7 @@ fn is_well_typed(op: Op, args: &[Type], results: &[Type]) -> bool {
     };
     match (op, args, results) {
         (Op::Unary(Unary::Not), &[x], &[result]) => x == result && (x.is_int() || x == Bool),
+        (Op::Unary(Unary::Rarely), &[x], &[result]) => x == result && x == Bool,
         (Op::Unary(Unary::Clz | Unary::Popcount), &[x], &[result]) => x == result && x.is_int(),
         (Op::Unary(_), &[x], &[result]) => x == result && x.is_float(),
         (Op::Binary(op), &[x, y], &[result]) => {

@@ -37,6 +37,7 @@ fn legal_form(b: &mut Editor, inst: &InstData, driver: Driver) -> Option<Value> 
     let (x, y) = (*inst.args.first()?, *inst.args.last()?);
     let (from, to) = (b.type_of(x), b.type_of(inst.results().next()?));
     Some(match inst.op {
+        Op::Unary(Unary::Rarely) => x,
         Op::Binary(op) if op.is_shift() => {
             let count = b.binary_with(Binary::And, y, u64::from(to.bits() - 1));
             b.binary(op, x, count)

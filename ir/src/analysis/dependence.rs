@@ -5,14 +5,16 @@ use cranelift_entity::SecondaryMap;
 use super::Cfg;
 use crate::{Function, InstData, Value};
 
-/// Marks the results of each instruction for which `is_source` holds, and all that is computed from
-/// a marked value. A choice that only a branch makes does not count.
+/// Marks `sources`, the results of each instruction for which `is_source` holds, and all that is computed
+/// from a marked value. A choice that only a branch makes does not count.
 pub fn dependents(
     function: &Function,
     cfg: &Cfg,
+    sources: &[Value],
     is_source: impl Fn(&InstData) -> bool,
 ) -> SecondaryMap<Value, bool> {
     let mut marked = SecondaryMap::with_capacity(function.value_count());
+    sources.iter().for_each(|&source| marked[source] = true);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for &block in cfg.order() {

@@ -12,6 +12,7 @@ mod lock_step;
 mod merge_accesses;
 mod program;
 mod promote;
+mod rare_paths;
 mod reducible;
 mod rewrite;
 mod selects;

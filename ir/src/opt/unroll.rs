@@ -99,7 +99,7 @@ struct Arrays {
 impl Arrays {
     fn new(function: &Function, cfg: &Cfg) -> Self {
         let mut arrays = Self { origins: Origins::new(function, cfg), hopeless: SecondaryMap::new() };
-        let varying = dependents(function, cfg, |inst| match inst.op {
+        let varying = dependents(function, cfg, &[], |inst| match inst.op {
             Op::Load(access) => !matches!(access.space, Space::Private | Space::Constant),
             op => !op.is_pure() || matches!(op, Op::WorkItem(..) | Op::Input { .. }),
         });

@@ -6,8 +6,11 @@
 use cranelift_entity::SecondaryMap;
 
 use super::copy_region::{Region, add_landing};
+use super::rare_paths::{RarePaths, doubtful_values, redo_if_missed};
 use crate::analysis::{Cfg, LoopId, Loops};
-use crate::{Binary, Block, Builder, Compare, Driver, Edge, Editor, Exit, Function, Op, Unroll, Value};
+use crate::{
+    Binary, Block, Builder, Compare, Driver, Edge, Editor, Exit, Function, Op, Type, Unroll, Value, Values,
+};
 
 /// The most instructions that the copies of a body may have together, unless the programmer asked.
 const BUDGET: usize = 320;
@@ -37,6 +40,21 @@ pub fn unroll_partly(function: &mut Function, driver: Driver) -> bool {
     for &block in loops.all.values().flat_map(|data| &data.blocks) {
         function.values_defined_in(block).for_each(|value| homes[value] = loops.innermost(block));
     }
+    let doubtful = matches!(driver, Driver::Nvidia | Driver::Lavapipe)
+        .then(|| doubtful_values(function, &cfg, &loops))
+        .flatten();
+    let chosen = loops.all.keys().filter_map(|id| {
+        let rare = doubtful.as_ref().and_then(|doubtful| RarePaths::of(function, &cfg, &loops, id, doubtful));
+        let copies = copies(function, &loops, id, rare.as_ref().map_or(&[], |rare| &rare.blocks))?;
+        let counted = as_counted(function, &cfg, &loops, id, |value| homes[value] != Some(id))?;
+        // AMD's chips hide latency with more waves, which more registers would cost, and count on a separate unit.
+        let header = loops.all[id].header;
+        let pays = driver != Driver::Radv
+            || function.blocks[header].unroll != Unroll::Unspecified
+            || counted.turns(function, &cfg, header).is_some();
+        pays.then_some((id, copies, counted, rare))
+    });
+    let chosen: Vec<_> = chosen.collect();
     for (id, data) in loops.all.iter().filter(|&(id, _)| loops.is_innermost(id)) {
         // A driver would unroll these whole if it can count their turns, and overflow its instruction cache.
         if function.blocks[data.header].unroll == Unroll::Unspecified
@@ -45,42 +63,41 @@ pub fn unroll_partly(function: &mut Function, driver: Driver) -> bool {
             function.blocks[data.header].unroll = Unroll::Never;
         }
     }
-    let chosen = loops.all.keys().filter_map(|id| {
-        let copies = copies(function, &loops, id)?;
-        let counted = as_counted(function, &cfg, &loops, id, |value| homes[value] != Some(id))?;
-        // AMD's chips hide latency with more waves, which more registers would cost, and count on a separate unit.
-        let header = loops.all[id].header;
-        let pays = driver != Driver::Radv
-            || function.blocks[header].unroll != Unroll::Unspecified
-            || counted.turns(function, &cfg, header).is_some();
-        pays.then_some((id, copies, counted))
-    });
-    let chosen: Vec<_> = chosen.collect();
     if chosen.is_empty() {
         return false;
     }
-    let source = function.clone();
-    for (id, copies, counted) in chosen {
+    let mut source = function.clone();
+    for (id, _, _, rare) in &chosen {
+        rare.as_ref().inspect(|rare| rare.pass_over(&mut source, &cfg, loops.all[*id].header));
+    }
+    source.resolve_aliases();
+    for (id, copies, counted, rare) in chosen {
         let (header, blocks) = (loops.all[id].header, &loops.all[id].blocks);
         let mut b = Builder::at(&mut *function, header);
         let args = add_landing(&mut b, &cfg, header).args;
+        let types: Vec<_> = args.iter().map(|&arg| b.type_of(arg)).collect();
         let limit = counted.limit(&mut b, copies);
         let turns = counted.turns(&source, &cfg, header);
         let fast_header = b.add_block();
         b.end_then(Exit::jump(Edge { target: fast_header, args }), fast_header);
-        let types = source.blocks[header].params.iter().map(|&param| source.type_of(param));
-        let args: crate::Values = types.map(|ty| b.function_mut().add_block_param(fast_header, ty)).collect();
+        let args: Values =
+            types.into_iter().map(|ty| b.function_mut().add_block_param(fast_header, ty)).collect();
         let (left, right) =
             if counted.descends { (limit, args[counted.counter]) } else { (args[counted.counter], limit) };
         let enough_left = b.compare(if counted.signed { Compare::SLt } else { Compare::ULt }, left, right);
-        let has_remainder = turns.is_none_or(|turns| turns % copies as u64 != 0);
+        let has_remainder = rare.is_some() || turns.is_none_or(|turns| turns % copies as u64 != 0);
         let onward = Edge { target: header, args };
-        b.end(Exit::branch(enough_left, onward.clone(), onward));
+        let mut into_turns = onward.clone();
+        into_turns.args.extend(rare.is_some().then(|| b.constant(Type::Bool, 0)));
+        b.end(Exit::branch(enough_left, into_turns, onward.clone()));
 
         let region =
             Region { source: &source, cfg: &cfg, blocks, call: None, first_exit: Some(counted.stays) };
-        let repeats =
+        let mut repeats =
             (0..copies).fold(vec![(fast_header, 0)], |arrivals, _| region.copy(&mut b, arrivals).repeats);
+        if rare.is_some() {
+            repeats = vec![redo_if_missed(&mut b, &repeats, onward)];
+        }
         for (from, index) in repeats {
             function.blocks[from].exit.edges[index].target = fast_header;
         }
@@ -95,10 +112,12 @@ pub fn unroll_partly(function: &mut Function, driver: Driver) -> bool {
     true
 }
 
-/// How many turns to take at a time, if more than one.
-fn copies(function: &Function, loops: &Loops, id: LoopId) -> Option<usize> {
+/// How many turns to take at a time, if more than one. The copies will lack the blocks `left_out`.
+fn copies(function: &Function, loops: &Loops, id: LoopId, left_out: &[Block]) -> Option<usize> {
     let data = &loops.all[id];
-    let insts = || loops.instructions(function, id);
+    let blocks = || data.blocks.iter().filter(|block| !left_out.contains(block));
+    let insts =
+        || blocks().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
     let is_plain = !insts().any(|inst| matches!(inst.op, Op::Barrier(_) | Op::SubGroup(_) | Op::Apply(_)));
     let copies = match function.blocks[data.header].unroll {
         Unroll::Never => 1,

@@ -29,7 +29,7 @@ pub fn divergent_values(
 ) -> SecondaryMap<Value, bool> {
     let rows_are_whole =
         context.group_size().is_some_and(|size| size[0] % context.target.sub_group_width == 0);
-    dependents(function, cfg, |inst| match (inputs.of(inst.op), inst.op) {
+    dependents(function, cfg, &[], |inst| match (inputs.of(inst.op), inst.op) {
         (Some(Input::BuiltIn(built_in, dimension) | Input::Rebased(built_in, dimension, _)), _) => {
             built_in != BuiltIn::WorkgroupId && (dimension == 0 || !rows_are_whole)
         }

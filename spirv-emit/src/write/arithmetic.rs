@@ -105,7 +105,7 @@ fn unary(op: Unary, ty: Type) -> Form {
         Unary::Log2 => Extended(Glsl::Log2),
         Unary::Sin => Extended(Glsl::Sin),
         Unary::Cos => Extended(Glsl::Cos),
-        Unary::Clz => unreachable!("takes two instructions"),
+        Unary::Clz | Unary::Rarely => unreachable!("is not one instruction"),
     }
 }
 
