@@ -1,13 +1,14 @@
 //! Hides operands from constant folding, by mixing them with a zero that comes from the host.
 
-use clport_ir::analysis::{Cfg, bounds};
+use clport_ir::analysis::{Cfg, bounds, use_counts};
 use clport_ir::{
-    Binary, Builder, Cast, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, Values, opt,
+    Binary, Builder, Cast, Editor, FloatRules, Function, InstData, Op, Space, Type, Unary, Value, Values, opt,
 };
 use rustc_hash::FxHashSet;
 
 use crate::Parameter;
 use crate::inputs::{Input, Inputs};
+use crate::memory::WIDEST_ACCESS;
 
 /// All variants of a kernel must give the same bits, and a compiler computes the approximate instructions more
 /// exactly than the device does. So their operands are hidden, in case a launch's facts make them constant.
@@ -153,6 +154,32 @@ pub fn hide_wide_saturation(function: &mut Function, inputs: &mut Inputs) {
     }
 }
 
+/// NVIDIA moves the pieces of a long load far apart, and then fetches their cache line again for each.
+/// So the first lane is made to wait for a lane of every piece.
+pub fn tie_long_loads(function: &mut Function, inputs: &mut Inputs) {
+    let is_long = |function: &Function, inst: &InstData| {
+        matches!(inst.op, Op::Load(access) if matches!(access.space, Space::Global | Space::Constant))
+            && inst.results().len() as u32 * function.type_of(inst.result()).bytes() > 2 * WIDEST_ACCESS
+    };
+    if !function.instructions().any(|inst| is_long(function, inst)) {
+        return;
+    }
+    let uses = use_counts(function);
+    opt::rewrite(function, |b, inst| {
+        (is_long(b.function(), inst) && inst.results().all(|lane| uses[lane] > 0)).then(|| {
+            let ty = b.type_of(inst.result());
+            let mut lanes = b.effect(inst.op, &inst.args, &vec![ty; inst.results().len()]);
+            let mut zero = host_zero(b, inputs, ty);
+            for &lane in lanes.iter().step_by((WIDEST_ACCESS / ty.bytes()) as usize).skip(1) {
+                let bits = b.bitcast(lane, ty.as_int());
+                zero = b.binary(Binary::And, zero, bits);
+            }
+            lanes[0] = mix(b, lanes[0], zero);
+            lanes
+        })
+    });
+}
+
 /// Rebuilds the chosen instructions, each of which has one result.
 fn replace_where(
     function: &mut Function,
@@ -194,8 +221,18 @@ fn hide_where(
 }
 
 fn hide(b: &mut Editor, inputs: &mut Inputs, value: Value) -> Value {
-    let (ty, zero) = (b.type_of(value), inputs.host(b, Parameter::Zero, Type::I32));
-    let (bits, zero) = (b.bitcast(value, ty.as_int()), b.resize(zero, ty.as_int(), true));
-    let hidden = b.binary(Binary::Xor, bits, zero);
-    b.bitcast(hidden, ty)
+    let zero = host_zero(b, inputs, b.type_of(value));
+    mix(b, value, zero)
+}
+
+/// As an integer of the size of `ty`.
+fn host_zero(b: &mut Editor, inputs: &mut Inputs, ty: Type) -> Value {
+    let zero = inputs.host(b, Parameter::Zero, Type::I32);
+    b.resize(zero, ty.as_int(), true)
+}
+
+fn mix(b: &mut Editor, value: Value, zero: Value) -> Value {
+    let bits = b.bitcast(value, b.type_of(zero));
+    let mixed = b.binary(Binary::Xor, bits, zero);
+    b.bitcast(mixed, b.type_of(value))
 }

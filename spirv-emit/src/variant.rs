@@ -99,6 +99,9 @@ impl<'a> Variant<'a> {
             opt::simplify(&mut function, context.program);
         }
         opt::tune_accesses(&mut function, context.program, &context, context.target.driver);
+        if context.may_run_on_nvidia() {
+            opaque::tie_long_loads(&mut function, &mut inputs);
+        }
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
         if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {

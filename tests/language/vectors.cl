@@ -134,3 +134,11 @@ TEST(three_lanes)
     CHECK(((char *)small)[I(8)], 3);
     CHECK(sizeof(double3) + sizeof small, 44);
 }
+
+TEST(the_pieces_of_a_long_load_keep_their_lanes)
+{
+    for (int i = 0; i < I(16); i++)
+        ((global int *)MINE)[i] = ~i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    CHECK_LANES(*(global int16 *)MINE, ~(int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+}
