@@ -44,7 +44,7 @@ pub enum Definition {
     Alias(Value),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct InstData {
     pub op: Op,
     pub float_rules: FloatRules,
@@ -52,6 +52,14 @@ pub struct InstData {
     pub location: Location,
     first_result: Value,
     result_count: u32,
+}
+
+/// Every pass clones each instruction, and the derived form would take the arguments one by one.
+impl Clone for InstData {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { args: Values::from_slice(&self.args), ..*self }
+    }
 }
 
 impl InstData {
@@ -260,7 +268,7 @@ impl Function {
 
     /// `x` and `constant`, if `value` is `x op constant`.
     pub fn as_binary_with_constant(&self, op: Binary, value: Value) -> Option<(Value, u64)> {
-        let inst = self.producer(value).filter(|inst| inst.op == Op::Binary(op))?;
+        let inst = self.producer(value).filter(|inst| matches!(inst.op, Op::Binary(found) if found == op))?;
         Some((inst.args[0], self.as_constant(inst.args[1])?))
     }
 
@@ -275,7 +283,7 @@ impl Function {
 
     /// A pointer as a base and a constant number of bytes.
     pub fn split_pointer(&self, pointer: Value) -> (Value, i64) {
-        let addition = self.producer(pointer).filter(|inst| inst.op == Op::PtrAdd);
+        let addition = self.producer(pointer).filter(|inst| matches!(inst.op, Op::PtrAdd));
         addition
             .and_then(|inst| Some((inst.args[0], self.as_constant(inst.args[1])? as i64)))
             .unwrap_or((pointer, 0))
@@ -303,8 +311,12 @@ impl Function {
 
     /// Drops the blocks that are not in `order`, which starts with the entry, and numbers the rest by it.
     pub fn keep_blocks(&mut self, order: &[Block]) {
-        let mut old = std::mem::take(&mut self.blocks);
+        if self.blocks.keys().eq(order.iter().copied()) {
+            return;
+        }
+        let mut old = std::mem::replace(&mut self.blocks, PrimaryMap::with_capacity(order.len()));
         let mut numbers = SecondaryMap::<Block, Option<Block>>::new();
+        numbers.resize(old.len());
         for &block in order {
             let number = *numbers[block].insert(self.blocks.push(std::mem::take(&mut old[block])));
             self.blocks[number]

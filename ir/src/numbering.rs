@@ -10,8 +10,8 @@ use crate::{Block, FloatRules, Op, Type, Value};
 
 #[derive(PartialEq, Eq)]
 pub struct Key {
-    op: Op,
     args: [u32; 3],
+    op: Op,
     ty: Type,
     float_rules: FloatRules,
 }
@@ -26,14 +26,13 @@ impl Key {
     }
 }
 
-/// Few operations share their arguments, so those alone spread the keys well, and cheaply.
+/// Few operations share their arguments, so those alone spread most keys well, and cheaply.
 impl Hash for Key {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match self.args {
-            [u32::MAX, ..] => self.op.hash(state),
-            [first, second, third] => {
-                state.write_u64(u64::from(first) << 32 | u64::from(second ^ third.rotate_left(16)))
-            }
+        let [first, second, third] = self.args;
+        state.write_u64(u64::from(first) << 32 | u64::from(second ^ third.rotate_left(16)));
+        if first == u32::MAX || matches!(self.op, Op::Element(_)) {
+            self.op.hash(state);
         }
     }
 }
@@ -50,12 +49,14 @@ impl Numbering {
         self.known.reserve(operations);
     }
 
+    #[inline]
     pub fn find(&self, key: &Key, current: Block) -> Option<Value> {
         let &(value, home) = self.known.get(key)?;
         let dominates = |(cfg, block): &(Rc<Cfg>, Block)| cfg.dominates(home, *block);
         (home == current || self.position.as_ref().is_some_and(dominates)).then_some(value)
     }
 
+    #[inline]
     pub fn insert(&mut self, key: Key, value: Value, block: Block) {
         self.known.insert(key, (value, block));
     }

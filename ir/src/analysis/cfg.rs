@@ -2,40 +2,48 @@
 //!
 //! Dominators are from Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 
 use crate::{Block, Function, Value};
 
+/// Passes build a graph all the time, so its lists are ranges of a few shared vectors.
 #[derive(Clone, Default)]
 struct Node {
     /// One more than the place in reverse postorder, or 0 if unreachable.
     rank: u32,
-    predecessors: SmallVec<[(Block, usize); 2]>,
     dominator: Option<Block>,
-    children: SmallVec<[Block; 4]>,
+    incoming: Range<u32>,
+    children: Range<u32>,
     /// The places in `order` of this block and all that it dominates.
-    subtree: std::ops::Range<u32>,
+    subtree: Range<u32>,
 }
 
 /// The control-flow graph of a function's reachable blocks.
 pub struct Cfg {
     nodes: SecondaryMap<Block, Node>,
+    incoming: Vec<(Block, usize)>,
+    children: Vec<Block>,
     order: Vec<Block>,
 }
 
 impl Cfg {
     pub fn new(function: &Function) -> Self {
-        let mut cfg = Self { nodes: SecondaryMap::with_capacity(function.blocks.len()), order: Vec::new() };
+        let mut nodes = SecondaryMap::<Block, Node>::new();
+        nodes.resize(function.blocks.len());
         let reverse_postorder = reverse_postorder(function);
+        let mut edges = Vec::with_capacity(2 * reverse_postorder.len());
         for (rank, &block) in (1..).zip(&reverse_postorder) {
-            cfg.nodes[block].rank = rank;
+            nodes[block].rank = rank;
             for (index, target) in function.blocks[block].exit.targets().enumerate() {
-                cfg.nodes[target].predecessors.push((block, index));
+                edges.push((target, (block, index)));
             }
         }
+        let incoming = group(&mut nodes, |node| &mut node.incoming, &edges);
+        let mut cfg = Self { nodes, incoming, children: Vec::new(), order: Vec::new() };
         cfg.find_dominators(&reverse_postorder);
-        cfg.number_dominator_tree(&reverse_postorder);
+        cfg.number_dominator_tree(reverse_postorder);
         cfg
     }
 
@@ -61,23 +69,21 @@ impl Cfg {
         a
     }
 
-    fn number_dominator_tree(&mut self, reverse_postorder: &[Block]) {
-        for &block in reverse_postorder {
-            if let Some(dominator) = self.dominator(block) {
-                self.nodes[dominator].children.push(block);
-            }
+    fn number_dominator_tree(&mut self, reverse_postorder: Vec<Block>) {
+        let mut links = Vec::with_capacity(reverse_postorder.len());
+        links.extend(reverse_postorder.iter().filter_map(|&block| Some((self.dominator(block)?, block))));
+        self.children = group(&mut self.nodes, |node| &mut node.children, &links);
+        // Each subtree's end first counts the blocks below its root, and then says where its next child goes.
+        for &(dominator, block) in links.iter().rev() {
+            self.nodes[dominator].subtree.end += self.nodes[block].subtree.end + 1;
         }
-        let mut stack = vec![Function::ENTRY];
-        while let Some(block) = stack.pop() {
-            self.nodes[block].subtree.start = self.order.len() as u32;
-            self.order.push(block);
-            stack.extend(self.children(block).iter().rev());
-        }
-        for &block in self.order.iter().rev() {
-            let node = &self.nodes[block];
-            let end =
-                node.children.last().map_or(node.subtree.start + 1, |&last| self.nodes[last].subtree.end);
-            self.nodes[block].subtree.end = end;
+        self.order = reverse_postorder;
+        self.nodes[Function::ENTRY].subtree = 0..1;
+        for (dominator, block) in links {
+            let start = self.nodes[dominator].subtree.end;
+            self.nodes[dominator].subtree.end += self.nodes[block].subtree.end + 1;
+            self.nodes[block].subtree = start..start + 1;
+            self.order[start as usize] = block;
         }
     }
 
@@ -109,7 +115,7 @@ impl Cfg {
 
     /// The source of each edge into `block`, and the edge's index there.
     pub fn incoming(&self, block: Block) -> &[(Block, usize)] {
-        &self.nodes[block].predecessors
+        part(&self.incoming, &self.nodes[block].incoming)
     }
 
     /// The edges into `block` that are not back edges.
@@ -141,13 +147,12 @@ impl Cfg {
 
     /// The blocks that `block` immediately dominates, in order.
     pub fn children(&self, block: Block) -> &[Block] {
-        &self.nodes[block].children
+        part(&self.children, &self.nodes[block].children)
     }
 
     /// `block` and all that it dominates, in order.
     pub fn subtree(&self, block: Block) -> &[Block] {
-        let range = &self.nodes[block].subtree;
-        &self.order[range.start as usize..range.end as usize]
+        part(&self.order, &self.nodes[block].subtree)
     }
 
     /// False if either block is unreachable, or newer than this graph.
@@ -168,10 +173,35 @@ impl Cfg {
     }
 }
 
+/// Lists the items by their blocks, in their order, and sets each node's range of that list.
+fn group<T: Copy>(
+    nodes: &mut SecondaryMap<Block, Node>,
+    range: impl Fn(&mut Node) -> &mut Range<u32>,
+    items: &[(Block, T)],
+) -> Vec<T> {
+    items.iter().for_each(|&(block, _)| range(&mut nodes[block]).end += 1);
+    let mut start = 0;
+    for node in nodes.values_mut() {
+        start += std::mem::replace(range(node), start..start).end;
+    }
+    let mut grouped: Vec<T> = items.iter().map(|item| item.1).collect();
+    for &(block, item) in items {
+        let range = range(&mut nodes[block]);
+        grouped[range.end as usize] = item;
+        range.end += 1;
+    }
+    grouped
+}
+
+fn part<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &list[range.start as usize..range.end as usize]
+}
+
 /// Takes the last edge first, so that the result follows the order of the source.
 fn reverse_postorder(function: &Function) -> Vec<Block> {
-    let mut order = Vec::new();
-    let mut seen = SecondaryMap::<Block, bool>::with_capacity(function.blocks.len());
+    let mut order = Vec::with_capacity(function.blocks.len());
+    let mut seen = SecondaryMap::<Block, bool>::new();
+    seen.resize(function.blocks.len());
     let mut stack = vec![(Function::ENTRY, function.blocks[Function::ENTRY].exit.targets())];
     while let Some((block, targets)) = stack.last_mut() {
         match targets.next_back() {

@@ -34,6 +34,7 @@ impl Region<'_> {
     /// Makes a copy that the edges `arrivals` enter.
     pub fn copy(&self, b: &mut Editor, arrivals: Vec<LooseEdge>) -> Departures {
         let mut copy = Copy { region: self, values: FxHashMap::default(), slots: FxHashMap::default() };
+        copy.values.reserve(self.source.blocks[self.blocks[0]].insts.len().max(self.blocks.len()));
         let mut departures = Departures::default();
         let mut waiting: FxHashMap<Block, Vec<LooseEdge>> =
             self.blocks.iter().map(|&block| (block, vec![])).collect();

@@ -8,8 +8,8 @@ use crate::{Definition, Function, Value};
 
 pub fn remove_dead_code(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let mut live = SecondaryMap::<Value, bool>::with_capacity(function.value_count());
-    let mut param_index = SecondaryMap::<Value, u32>::with_capacity(function.value_count());
+    let (mut live, mut param_index) = (SecondaryMap::<Value, bool>::new(), SecondaryMap::<Value, u32>::new());
+    live.resize(function.value_count());
     let mut pending = Vec::new();
     for block in function.blocks.values() {
         for (index, &param) in (0..).zip(&block.params) {
@@ -36,5 +36,7 @@ pub fn remove_dead_code(function: &mut Function) {
             inst.op.has_effect() || inst.results().any(|result| live[result])
         });
     }
-    retain_params(function, |_, param| live[param]);
+    if function.blocks.values().flat_map(|block| &block.params).any(|&param| !live[param]) {
+        retain_params(function, |_, param| live[param]);
+    }
 }

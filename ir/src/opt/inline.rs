@@ -36,6 +36,7 @@ fn inline(b: &mut Editor, source: &Function, cfg: &Cfg, args: &[Value]) -> Value
 fn compact(source: &Function) -> Function {
     let mut function = Builder::new(source.declaration()).finish();
     let mut b = Builder::at(&mut function, Function::ENTRY);
+    b.numbering.reserve(source.size());
     let args = b.params();
     b.end(Exit::jump(Edge { target: Function::ENTRY, args }));
     let cfg = Cfg::new(source);

@@ -6,12 +6,13 @@
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
 use crate::{Block, Builder, Editor, Exit, ExitKind, Function, Inst, InstData, Op, Unary, Values};
 
 /// What the edges seen so far pass to a block: for each parameter, the value if they all agree.
-type Arrivals = Option<Vec<Option<crate::Value>>>;
+type Arrivals = Option<SmallVec<[Option<crate::Value>; 2]>>;
 
 /// Offers each instruction to `replace`, which may build others, new blocks too, and give the new results.
 /// Returns whether anything changed.
@@ -21,6 +22,8 @@ pub fn rewrite(
 ) -> bool {
     let cfg = Rc::new(Cfg::new(function));
     let mut arrivals = SecondaryMap::<Block, Arrivals>::new();
+    arrivals.resize(function.blocks.len());
+    let mut insts = Vec::new();
     let size = function.size();
     let mut b = Builder::at(function, Function::ENTRY);
     b.numbering.reserve(size);
@@ -47,7 +50,8 @@ pub fn rewrite(
         b.numbering.position = Some((cfg.clone(), block));
         b.function_mut().resolve_exit(block);
         let mut exit = std::mem::take(&mut b.function_mut().blocks[block].exit);
-        for inst in std::mem::take(&mut b.function_mut().blocks[block].insts) {
+        insts.append(&mut b.function_mut().blocks[block].insts);
+        for inst in insts.drain(..) {
             changed |= rebuild(&mut b, inst, &mut replace);
         }
         exit.values_mut().for_each(|value| *value = b.function().resolve(*value));
@@ -76,8 +80,11 @@ fn rebuild(
         Some(results) => results,
         None if data.op.is_pure() => {
             let result = b.find_or_add(data.op, &data.args, b.type_of(data.result()), Some(inst));
-            b.function_mut().replace(data.result(), result);
-            return result != data.result();
+            let changed = result != data.result();
+            if changed {
+                b.function_mut().replace(data.result(), result);
+            }
+            return changed;
         }
         None => {
             b.append(inst);

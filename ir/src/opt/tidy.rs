@@ -54,6 +54,9 @@ fn replace_trivial_params(function: &mut Function, cfg: &Cfg) -> bool {
 /// Removes the other parameters of all blocks but the entry, and what edges pass to them.
 pub(super) fn retain_params(function: &mut Function, keep: impl Fn(&Function, Value) -> bool) {
     for block in function.blocks.keys() {
+        if function.blocks[block].exit.edges.iter().all(|edge| edge.args.is_empty()) {
+            continue;
+        }
         let mut exit = std::mem::take(&mut function.blocks[block].exit);
         for edge in &mut exit.edges {
             let mut params = function.blocks[edge.target].params.iter();

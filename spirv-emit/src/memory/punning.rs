@@ -38,7 +38,8 @@ pub fn punned_objects(function: &Function, context: &Context, plan: &Plan) -> BT
                     continue;
                 };
                 let (origin, extent) = (plan.origins.of(function, inst.args[0]), plan.extent(function, inst));
-                let objects = origin.objects.iter().chain(escaped.iter().copied().filter(|_| origin.unknown));
+                let objects =
+                    origin.objects.iter().chain(escaped.iter().copied().take_while(|_| origin.unknown));
                 for &object in objects.filter(|&&object| context.space_of(object) == space) {
                     let shapes = || extent.pieces(None).map(|piece| piece.1);
                     let differs =
