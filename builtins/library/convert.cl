@@ -41,7 +41,12 @@ R __to_float(F x) {
     if (R_BITS == 16) return as_half(__half_bits((Real)x, ROUNDING));
     R nearest = (R)x;
     F before = fabs(x), after = fabs((F)nearest);
-    return __step_away(nearest, __rounds_away(ROUNDING, x < 0) ? after < before : -(after > before));
+    bool away = __rounds_away(ROUNDING, x < 0);
+    R normal = __step_away(nearest, away ? after < before : -(after > before));
+    // A cast either way may flush a denormal float, whose bits count steps of 2^-149.
+    Real steps = fmin((Real)before, FLT_MIN) * 0x1p100 * 0x1p49;
+    uint sign = as_S(x) < 0 ? 0x80000000 : 0;
+    return before < FLT_MIN ? (R)as_float((uint)(away ? ceil(steps) : steps) | sign) : normal;
 }
 
 // The bits of the half that x rounds to.

@@ -115,3 +115,14 @@ TEST(bit_patterns_survive_copies)
     CHECK(((global uint *)slot)[I(1)], 0x7fc12345);
     CHECK(as_ulong(as_double(UL(3))), 3);
 }
+
+TEST(directed_conversions_of_doubles_reach_denormal_floats)
+{
+    CHECK(as_uint(convert_float_rtn(D(-0x1.fffffcp-127))), 0x807fffff);
+    CHECK(as_uint(convert_float_rtp(D(-0x1.fffffbfffffffp-127))), 0x807ffffe);
+    CHECK(as_uint(convert_float_rtz(D(0x1.fffffffffffffp-127))), 0x007fffff);
+    CHECK(as_uint(convert_float_rtp(D(0x1.fffffffffffffp-127))), 0x00800000);
+    CHECK(as_uint(convert_float_rtp(D(0x1p-200))), 1);
+    CHECK(as_uint(convert_float_rtz(D(-0x1p-200))), 0x80000000);
+    CHECK(as_uint(convert_float_rtn(D(-0.0))), 0x80000000);
+}
