@@ -67,7 +67,6 @@ uint4 __lanes_below(uint lane) {
 }
 
 uint4 __all_lanes(void) { return __lanes_below(get_max_sub_group_size()); }
-uint4 __present_lanes(void) { return __lanes_below(get_sub_group_size()); }
 
 uint4 get_sub_group_lt_mask(void) { return __lanes_below(get_sub_group_local_id()); }
 uint4 get_sub_group_le_mask(void) { return __lanes_below(get_sub_group_local_id() + 1); }
@@ -76,7 +75,7 @@ uint4 get_sub_group_ge_mask(void) { return __all_lanes() ^ get_sub_group_lt_mask
 uint4 get_sub_group_gt_mask(void) { return __all_lanes() ^ get_sub_group_le_mask(); }
 
 uint __count_lanes(uint4 mask) { return popcount(mask.x) + popcount(mask.y) + popcount(mask.z) + popcount(mask.w); }
-uint sub_group_ballot_bit_count(uint4 mask) { return __count_lanes(mask & __present_lanes()); }
+uint sub_group_ballot_bit_count(uint4 mask) { return __count_lanes(mask & __all_lanes()); }
 uint sub_group_ballot_inclusive_scan(uint4 mask) { return __count_lanes(mask & get_sub_group_le_mask()); }
 uint sub_group_ballot_exclusive_scan(uint4 mask) { return __count_lanes(mask & get_sub_group_lt_mask()); }
 int sub_group_inverse_ballot(uint4 mask) { return sub_group_ballot_bit_extract(mask, get_sub_group_local_id()); }
@@ -92,6 +91,6 @@ uint sub_group_ballot_find_lsb(uint4 mask) {
 }
 
 uint sub_group_ballot_find_msb(uint4 mask) {
-    ulong2 halves = as_ulong2(mask & __present_lanes());
+    ulong2 halves = as_ulong2(mask & __all_lanes());
     return halves.y ? 127 - clz(halves.y) : 63 - clz(halves.x);
 }

@@ -115,7 +115,8 @@ fn sub_groups_are_as_the_queries_say_in_groups_of_any_shape() {
         "kernel void k(global uint4 *out) {
             uint members = sub_group_reduce_add(1), id = get_sub_group_id();
             uint place = id * get_max_sub_group_size() + sub_group_scan_exclusive_add(1);
-            out[place] = (uint4)(get_max_sub_group_size(), get_num_sub_groups(), members, sub_group_broadcast(id, 0));
+            uint width = sub_group_ballot_bit_count((uint4)UINT_MAX);
+            out[place] = (uint4)(width, get_num_sub_groups(), members, sub_group_broadcast(id, 0));
         }",
     );
     let most: u32 = value!(clGetDeviceInfo(session.device, CL_DEVICE_MAX_NUM_SUB_GROUPS));
