@@ -105,9 +105,11 @@ float4 __filtered_by_texture_unit(IMAGE image, uint sampler, float3 place) {
 
 float4 __filtered(IMAGE image, uint sampler, float3 place) {
     if (SAMPLEABLE && TEXTURE_UNIT && __is_constant(sampler)) {
-        // NVIDIA's units miss the conformance tests' tolerance on this one type.
-        bool is_precise = FILTERS_SIGNED_BYTES || get_image_channel_data_type(image) != CLK_SNORM_INT8;
-        if (is_precise) return __filtered_by_texture_unit(image, sampler, place);
+        // NVIDIA's units miss the conformance tests' tolerance of 2^-7 in these cases.
+        int type = get_image_channel_data_type(image);
+        int is_coarse = type == CLK_SNORM_INT8;
+        if (AXES == 3) is_coarse |= (type == CLK_SNORM_INT16) | (__addressing(sampler) == CLK_ADDRESS_MIRRORED_REPEAT);
+        if (FILTERS_FINELY || !is_coarse) return __filtered_by_texture_unit(image, sampler, place);
     }
     return __filtered_in_code(image, sampler, place);
 }

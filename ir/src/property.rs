@@ -35,8 +35,8 @@ pub enum Property {
     OrderedSubGroups,
     /// Samplers can filter every float format linearly, and faster than code can.
     TextureUnit,
-    /// That holds for signed 8-bit channels too, within OpenCL's precision.
-    FiltersSignedBytes,
+    /// They are precise enough for signed normalized channels and mirrored volumes too.
+    FiltersFinely,
     /// A write outside an image is dropped.
     RobustImages,
     /// Factors that are seen to have 24 bits multiply faster.
@@ -60,9 +60,7 @@ impl Property {
             Self::RoundsToHalf => {
                 target.features.fp16 && target.round_to_even_mode.f16 && target.denormals.f16
             }
-            Self::FiltersSignedBytes | Self::RobustImages | Self::ShortMultiply => {
-                target.driver == Driver::Radv
-            }
+            Self::FiltersFinely | Self::RobustImages | Self::ShortMultiply => target.driver == Driver::Radv,
             Self::OrderedSubGroups => known && !target.loop_cap,
             Self::HasDouble => known && target.features.fp64,
         }

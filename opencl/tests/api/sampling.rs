@@ -61,6 +61,16 @@ impl Mode {
         vec![(index(position - 0.5), 1.0 - weight), (index(position + 0.5), weight)]
     }
 
+    /// What a [`sampling_kernel`] finds at these places.
+    fn read(self, session: &Session, kernel: Handle, image: Handle, places: &[[f32; 4]]) -> Vec<[f32; 4]> {
+        let Self { normalized, addressing, filter } = self;
+        let sampler =
+            create!(clCreateSampler(session.context, normalized.into(), addressing, filter)).unwrap();
+        let out = session.buffer(places);
+        session.launch(kernel, places.len(), &[image, sampler, session.buffer(places), out]);
+        session.read(out)
+    }
+
     fn sample(self, shape: Shape, values: &[f32], place: [f32; 4]) -> f64 {
         let [xs, ys, zs] = [0, 1, 2].map(|axis| {
             let layer = place[axis].round_ties_even().clamp(0.0, (shape.size[axis] - 1) as f32);
@@ -91,17 +101,20 @@ fn places(reach: i32) -> Vec<[f32; 4]> {
     (0..256).map(|index| [coordinate(index, 37), coordinate(index, 91), coordinate(index, 53), 0.0]).collect()
 }
 
+fn sampling_kernel(session: &Session, Shape { name, lanes, .. }: Shape) -> Handle {
+    session.kernel(&format!(
+        "kernel void k(read_only {name} image, sampler_t sampler, global float4 *places, global float4 *out) {{
+            out[get_global_id(0)] = read_imagef(image, sampler, places[get_global_id(0)].{lanes});
+        }}"
+    ))
+}
+
 fn check_sampling(shape: Shape) {
     let session = Session::new();
     let values: Vec<f32> =
         (0..shape.size.iter().product()).map(|at: usize| (at * at % 17 + 1) as f32).collect();
     let image = image_from(&session, format(CL_R, CL_FLOAT), description(shape.kind, shape.size), &values);
-    let Shape { name, lanes, .. } = shape;
-    let kernel = session.kernel(&format!(
-        "kernel void k(read_only {name} image, sampler_t sampler, global float4 *places, global float4 *out) {{
-            out[get_global_id(0)] = read_imagef(image, sampler, places[get_global_id(0)].{lanes});
-        }}"
-    ));
+    let (kernel, name) = (sampling_kernel(&session, shape), shape.name);
     let modes =
         [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP].map(|addressing| (false, addressing)).into_iter();
     for (normalized, addressing) in
@@ -113,11 +126,7 @@ fn check_sampling(shape: Shape) {
             if !normalized {
                 places.extend([[1e6, 0.5, 0.5, 0.0], [-1e6, 1.5, 1.5, 0.0]]);
             }
-            let sampler =
-                create!(clCreateSampler(session.context, normalized.into(), addressing, filter)).unwrap();
-            let out = session.buffer(&places);
-            session.launch(kernel, places.len(), &[image, sampler, session.buffer(&places), out]);
-            for (place, got) in places.into_iter().zip(session.read::<[f32; 4]>(out)) {
+            for (&place, got) in places.iter().zip(mode.read(&session, kernel, image, &places)) {
                 let want = mode.sample(shape, &values, place);
                 // A texture unit rounds the products of its weights as well.
                 let tolerance = if filter == CL_FILTER_LINEAR { 0.15 } else { 0.0 };
@@ -137,6 +146,25 @@ fn check_sampling(shape: Shape) {
 #[test]
 fn every_shape_samples_in_every_mode() {
     SHAPES.into_iter().for_each(check_sampling);
+}
+
+#[test]
+fn signed_volumes_are_filtered_within_a_128th_of_their_texels() {
+    let (session, shape) = (Session::new(), SHAPES[4]);
+    let shorts: Vec<i16> = (0..30).map(|at| if at % 7 % 2 == 0 { 16000 } else { -16000 }).collect();
+    let values: Vec<_> = shorts.iter().map(|&short| f32::from(short) / 32767.0).collect();
+    let image =
+        image_from(&session, format(CL_R, CL_SNORM_INT16), description(shape.kind, shape.size), &shorts);
+    let kernel = sampling_kernel(&session, shape);
+    let places: Vec<_> =
+        places(1).into_iter().map(|place| place.map(|coordinate| coordinate * 0.9)).collect();
+    for addressing in [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_MIRRORED_REPEAT] {
+        let mode = Mode { normalized: true, addressing, filter: CL_FILTER_LINEAR };
+        for (place, got) in places.iter().zip(mode.read(&session, kernel, image, &places)) {
+            let error = f64::from(got[0]) - mode.sample(shape, &values, *place);
+            assert!(error.abs() <= f64::from(values[0]) / 128.0, "{mode:x?} at {place:?}: off by {error}");
+        }
+    }
 }
 
 #[test]
