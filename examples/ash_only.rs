@@ -97,7 +97,7 @@ impl Launch<'_> {
         let mut end = number(&kernel["layout"]["local_pool"]["reserved_bytes"]);
         let place = |(argument, declared): (&Argument, &Value)| {
             let Argument::Local(bytes) = argument else { return 0 };
-            let start = end.next_multiple_of(number(&declared["kind"]["local"]["align"]).max(16));
+            let start = end.next_multiple_of(number(&declared["kind"]["align"]).max(16));
             end = start + bytes;
             start
         };

@@ -8,6 +8,7 @@ mod gallery;
 mod inspect;
 mod output;
 mod run;
+mod words;
 
 use std::io;
 use std::process::ExitCode;

@@ -218,7 +218,7 @@ pub enum Cast {
     FToU,
     /// Between integers, floats and pointers of one size.
     Bitcast,
-    /// From a half's bits in an `I16` to `F32`, on devices without `F16` too.
+    /// From a half's bits in an `I16` or `I32` to `F32`, on devices without `F16` too.
     HalfBitsToFloat,
 }
 

@@ -12,6 +12,14 @@ pub struct Features {
 }
 
 impl Features {
+    pub const NONE: Self = Self {
+        fp16: false,
+        fp64: false,
+        int64_atomics: false,
+        images: false,
+        read_write_images: false,
+        sub_groups: false,
+    };
     pub const ALL: Self = Self {
         fp16: true,
         fp64: true,
@@ -134,6 +142,8 @@ pub struct Target {
     pub push_constant_bytes: u32,
     /// How many storage buffers a kernel may bind. Further arguments go by address.
     pub storage_buffers: u32,
+    /// The exception to what every target has: this one has only 32-bit words, and no addresses, as WGSL.
+    pub words_only: bool,
 }
 
 impl Target {
@@ -154,5 +164,6 @@ impl Target {
         local_bytes_for_arrays: 0,
         push_constant_bytes: 128,
         storage_buffers: 32,
+        words_only: false,
     };
 }

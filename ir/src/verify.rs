@@ -114,6 +114,6 @@ fn converts(op: Cast, from: Type, to: Type) -> bool {
         Cast::SToF | Cast::UToF => from.is_int() && to.is_float(),
         Cast::FToS | Cast::FToU => from.is_float() && to.is_int(),
         Cast::Bitcast => from.bits() == to.bits() && from != to,
-        Cast::HalfBitsToFloat => (from, to) == (I16, F32),
+        Cast::HalfBitsToFloat => matches!((from, to), (I16 | I32, F32)),
     }
 }

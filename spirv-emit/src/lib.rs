@@ -4,7 +4,7 @@
 //!
 //! 1. `specialize` puts in what is known about the launch, and the optimizer runs again.
 //! 2. `memory` turns byte addresses into elements of typed arrays.
-//! 3. `legalize` spells out the operations that SPIR-V lacks or leaves undefined.
+//! 3. `legalize` spells out the operations that SPIR-V lacks or leaves undefined. For WGSL, `words` then narrows them.
 //! 4. `structure` nests the control flow, and `write` writes the words.
 
 #![forbid(unsafe_code)]
@@ -25,6 +25,7 @@ mod specialize;
 mod structure;
 mod summary;
 mod variant;
+mod words;
 mod write;
 
 pub use check::{BadAccess, CheckedAccess, bad_accesses, status_words};

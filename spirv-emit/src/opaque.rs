@@ -220,7 +220,7 @@ fn hide_where(
         })
 }
 
-fn hide(b: &mut Editor, inputs: &mut Inputs, value: Value) -> Value {
+pub fn hide(b: &mut Editor, inputs: &mut Inputs, value: Value) -> Value {
     let zero = host_zero(b, inputs, b.type_of(value));
     mix(b, value, zero)
 }

@@ -8,7 +8,7 @@ use crate::check::{CheckedAccess, check_accesses};
 use crate::data::PlacedData;
 use crate::inputs::Inputs;
 use crate::memory::{self, Memory};
-use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, opaque, specialize::specialize};
+use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, opaque, specialize::specialize, words};
 use clport_ir::analysis::Objects;
 
 /// All that the steps of a variant consult.
@@ -114,6 +114,9 @@ impl<'a> Variant<'a> {
             opaque::hide_wide_saturation(&mut function, &mut inputs);
         }
         legalize(&mut function, context.target);
+        if context.target.words_only {
+            function = words::lower(&function, &memory, &context, &mut inputs)?;
+        }
         Ok(Self { context, function, inputs, memory, checks })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clport_ir::{KernelSignature, Module, Target};
-use clport_spirv_emit::Compiler;
+use clport_spirv_emit::{CompiledKernel, Compiler, KernelSummary, LaunchFacts, ProgramData};
 
 use super::{Source, link};
 use crate::{BuildOptions, Result, threads};
@@ -40,6 +40,20 @@ impl Portable {
     /// The module, with the reflection that says how to bind it.
     pub fn spirv(&self) -> Result<Vec<u32>> {
         threads::compiling(|| Ok(self.compiler.export()?))
+    }
+
+    /// `kernel` is an index in [`Portable::signatures`].
+    pub fn summary(&self, kernel: usize) -> Result<KernelSummary> {
+        threads::compiling(|| Ok(self.compiler.summary(kernel)?))
+    }
+
+    /// A module with one kernel, for the launches of which `facts` hold.
+    pub fn variant(&self, kernel: usize, facts: &LaunchFacts) -> Result<CompiledKernel> {
+        threads::compiling(|| Ok(self.compiler.compile(kernel, facts)?))
+    }
+
+    pub fn data(&self) -> &ProgramData {
+        self.compiler.data()
     }
 
     /// The optimized IR of every kernel.

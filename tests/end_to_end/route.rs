@@ -26,6 +26,8 @@ pub enum Route {
     Exported,
     /// The Kernel SPIR-V that clang makes at this `-O` level, through the Rust API.
     KernelSpirv(u8),
+    /// The text that `clport compile --emit wgsl` writes, through naga and bare Vulkan.
+    Wgsl,
 }
 
 pub enum Value {
@@ -95,6 +97,7 @@ impl Route {
             }
             Self::Exported => on_library(&compile_and_load(path, options)?, launches),
             Self::KernelSpirv(level) => on_library(&build_through_clang(path, options, level)?, launches),
+            Self::Wgsl => crate::wgsl::run(path, options, launches),
         }
     }
 }

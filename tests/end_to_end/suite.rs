@@ -1,12 +1,17 @@
 //! OpenCL C programs run end to end, each by every route from source to device.
 
 mod cases;
+#[path = "../../examples/engine/dispatch.rs"]
+mod dispatch;
+#[path = "../../examples/engine/mod.rs"]
+mod engine;
 mod kernel_spirv;
 mod language;
 mod precision;
 mod printf;
 mod random;
 mod route;
+mod wgsl;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -30,6 +35,7 @@ fn main() -> Result<()> {
         })
     }));
     trials.extend(random::trials());
+    trials.extend(wgsl::trials()?);
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 

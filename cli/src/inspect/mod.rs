@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clport::{AmdChip, AssumedLaunch, BuildOptions, Inspector, Source};
 
-use crate::run::Sizes;
+use crate::words;
 use report::Report;
 
 #[derive(Args)]
@@ -24,10 +24,10 @@ pub struct Options {
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
     /// The size of a work-group, for kernels that require none [default: clport's choice]
-    #[arg(long, value_name = "SIZE", value_parser = parse_group)]
+    #[arg(long, value_name = "SIZE", value_parser = words::group_size::<usize>)]
     local: Option<[usize; 3]>,
     /// The value that an integer argument keeps, or a __local argument's size in bytes; may be repeated
-    #[arg(long = "arg", value_name = "NAME=NUMBER", value_parser = parse_argument)]
+    #[arg(long = "arg", value_name = "NAME=NUMBER", value_parser = words::named_number::<i128>)]
     arguments: Vec<(String, i128)>,
     /// Show the machine code too
     #[arg(long)]
@@ -35,17 +35,6 @@ pub struct Options {
     /// Print an array with an object for each kernel
     #[arg(long)]
     json: bool,
-}
-
-fn parse_group(text: &str) -> Result<[usize; 3]> {
-    let Sizes(sides) = text.parse()?;
-    ensure!(sides.len() <= 3, "a group has at most 3 dimensions");
-    Ok([0, 1, 2].map(|axis| sides.get(axis).copied().unwrap_or(1)))
-}
-
-fn parse_argument(text: &str) -> Result<(String, i128)> {
-    let (name, number) = text.split_once('=').context("name the argument too, as NAME=NUMBER")?;
-    Ok((name.to_owned(), number.parse().with_context(|| format!("'{number}' is not a whole number"))?))
 }
 
 pub fn inspect(options: &Options, build_options: &BuildOptions) -> Result<()> {
@@ -60,9 +49,8 @@ pub fn inspect(options: &Options, build_options: &BuildOptions) -> Result<()> {
 
     let mut kernels: Vec<_> = program.signatures().enumerate().collect();
     if let Some(wanted) = &options.kernel {
-        let names = kernels.iter().map(|(_, signature)| &*signature.name).collect::<Vec<_>>().join(", ");
-        kernels.retain(|(_, signature)| signature.name == *wanted);
-        ensure!(!kernels.is_empty(), "there is no kernel '{wanted}'; the kernels are: {names}");
+        let names: Vec<_> = kernels.iter().map(|(_, signature)| &*signature.name).collect();
+        kernels = vec![kernels[words::chosen_kernel(Some(wanted), &names, &options.file)?]];
     }
     for (name, _) in &options.arguments {
         let mut arguments = kernels.iter().flat_map(|(_, signature)| &signature.arguments);

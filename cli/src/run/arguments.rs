@@ -7,7 +7,8 @@ use clport::ir::{Argument, ArgumentKind, KernelSignature, Numeric};
 use clport::{Arg, Buffer, Device};
 
 use super::array::{Array, Layout};
-use super::{Sizes, numbers};
+use super::numbers;
+use crate::words::Sizes;
 
 /// A parameter and its value.
 pub struct Bound<'k> {

@@ -6,13 +6,13 @@ mod numbers;
 
 use std::io::{Write, stdout};
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use clport::{Device, Kernel, NdRange, Program, Settings, Source};
+use clport::{Device, NdRange, Settings, Source};
 
 use crate::output::Output;
+use crate::words::{Sizes, chosen_kernel};
 use arguments::Bound;
 
 pub const HELP: &str = "\
@@ -53,19 +53,6 @@ pub struct Options {
     out: Vec<(String, PathBuf)>,
 }
 
-/// Whole numbers, separated by `x` or by commas.
-#[derive(Clone)]
-pub struct Sizes(pub Vec<usize>);
-
-impl FromStr for Sizes {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let sizes = text.split(['x', ',']).map(|size| size.trim().parse()).collect::<Result<_, _>>();
-        sizes.map(Self).ok().with_context(|| format!("'{text}' is not a size such as 1024 or 64x64"))
-    }
-}
-
 fn parse_destination(text: &str) -> Result<(String, PathBuf)> {
     let (name, path) = text.split_once('=').context("name the buffer argument too, as NAME=FILE.npy")?;
     Ok((name.to_owned(), path.into()))
@@ -79,7 +66,8 @@ pub fn run(options: &Options, build_options: &str) -> Result<()> {
     let device = Device::open_with(&settings)?;
     let program = device.build(source, build_options)?;
     eprint!("{}", program.log());
-    let kernel = choose_kernel(&program, options)?;
+    let names = program.kernel_names();
+    let kernel = program.kernel(names[chosen_kernel(options.kernel.as_deref(), &names, &options.file)?])?;
     let arguments = arguments::bind(&device, kernel.signature(), &options.arguments)?;
     let mut outputs = open_outputs(options, &arguments)?;
 
@@ -113,17 +101,6 @@ fn range(options: &Options) -> Result<NdRange> {
         local: padded("local", options.local.as_ref(), 1)?,
         offset: padded("offset", options.offset.as_ref(), 0)?.unwrap_or_default(),
     })
-}
-
-fn choose_kernel(program: &Program, options: &Options) -> Result<Kernel> {
-    let names = program.kernel_names();
-    let name = match (&options.kernel, &names[..]) {
-        (Some(name), _) => name.as_str(),
-        (None, [only]) => only,
-        (None, []) => bail!("{} has no kernel", options.file.display()),
-        (None, _) => bail!("choose a kernel with --kernel: {}", names.join(", ")),
-    };
-    Ok(program.kernel(name)?)
 }
 
 fn open_outputs<'a>(options: &Options, arguments: &'a [Bound]) -> Result<Vec<(&'a Bound<'a>, Output)>> {

@@ -37,6 +37,33 @@ fn text_forms_go_to_standard_output() {
 }
 
 #[test]
+fn wgsl_is_written_or_what_is_in_the_way_is_named() {
+    let others = r#"
+        kernel void tiled(local int *tile, global int *out) { *tile = 1; *out = *tile; }
+        kernel void prints(int n) { printf("%d", n); }
+        kernel void chooses(global int *a, global int *b) { *(*a ? a : b) = 1; }
+        kernel void fences(global int *a) { a[0] = 1; mem_fence(CLK_GLOBAL_MEM_FENCE); a[1] = 1; }"#;
+    let folder =
+        Folder::with(&[("k.cl", &format!("{SAXPY}{others}")), ("d.cl", "kernel void k(double d) {}")]);
+    let text =
+        folder.clport("compile k.cl --emit wgsl --kernel saxpy --local 32").without_vulkan().succeeds();
+    assert!(text.contains("//   2: float* y\n") && text.contains("@workgroup_size(32, 1, 1)"), "{text}");
+    for (line, message) in [
+        ("k.cl", "choose a kernel with --kernel: saxpy, tiled"),
+        ("k.cl --kernel tiled", "--arg tile=BYTES"),
+        ("k.cl --kernel saxpy --arg x=4", "has no local argument 'x'"),
+        ("k.cl --kernel saxpy --local 0", "cannot have groups"),
+        ("k.cl --kernel prints", "k.cl:8:37: error: kernel `prints` calls printf"),
+        ("k.cl --kernel chooses", "WGSL has no addresses"),
+        ("k.cl --kernel fences", "has a memory fence"),
+        ("d.cl", "'double' needs cl_khr_fp64, which WGSL lacks"),
+    ] {
+        folder.clport(&format!("compile --emit wgsl {line}")).fails(1, message);
+    }
+    folder.clport("compile k.cl --kernel saxpy").fails(2, "go with --emit wgsl");
+}
+
+#[test]
 fn build_options_stand_anywhere() {
     let source = "#include <join.h>\n#include \"near.h\"\n#if defined __FAST_RELAXED_MATH__ && !defined GONE\n\
                   kernel void JOIN(A, B, NEAR)(void) {}\n#endif\n";

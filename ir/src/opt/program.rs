@@ -106,7 +106,7 @@ impl Optimizer {
             }
             Op::Call(id) if outcome.is_ok() => {
                 let body = self.body(id).map_err(|error| outcome = Err(error)).ok()?;
-                if stays_a_function(body) {
+                if stays_a_function(body) && !self.target.words_only {
                     return Some(b.effect(Op::Apply(id), &inst.args, &body.function.returns));
                 }
                 size += body.size;

@@ -281,9 +281,9 @@ impl Lowering<'_> {
             b.binary(Binary::Shl, wide, bit)
         });
         let others = b.unary(Unary::Not, field);
-        if piece.access.space == Space::Local {
-            b.effect(Op::Atomic(Atomic::And, Space::Local), &[pointer, others], &[ty]);
-            b.effect(Op::Atomic(Atomic::Or, Space::Local), &[pointer, bits], &[ty]);
+        if piece.access.space != Space::Private {
+            b.effect(Op::Atomic(Atomic::And, piece.access.space), &[pointer, others], &[ty]);
+            b.effect(Op::Atomic(Atomic::Or, piece.access.space), &[pointer, bits], &[ty]);
         } else {
             let old = b.load(piece.access, pointer, ty, 1)[0];
             let kept = b.binary(Binary::And, old, others);

@@ -79,7 +79,7 @@ impl Plan {
         for space in [Space::Private, Space::Local] {
             plan.place_variables(function, context, space, &in_space(space).collect::<Vec<_>>(), &sites)?;
         }
-        plan.choose_units(function, &sites);
+        plan.choose_units(function, context, &sites);
         plan.move_arrays_to_local(function, context, &sites);
         plan.find_aliasing(function, context, &sites);
         Ok(plan)
@@ -243,7 +243,7 @@ impl Plan {
         Ok(())
     }
 
-    fn choose_units(&mut self, function: &Function, sites: &[Site]) {
+    fn choose_units(&mut self, function: &Function, context: &Context, sites: &[Site]) {
         let mut by_region = vec![Vec::new(); self.memory.regions.len()];
         for site in sites {
             if let Some(region) = self.destination(function, site.pointer, site.space) {
@@ -260,6 +260,7 @@ impl Plan {
                 sites.iter().filter(|site| site.atomic).map(|site| site.extent.lane_bytes).max();
             let has_one_view = punned.contains(&index) && widest_atomic <= atoms().min();
             region.unit = match region.storage {
+                _ if context.target.words_only => Some(Shape::scalar(4)),
                 Storage::Buffer(_) if has_one_view => atoms().min().map(Shape::scalar),
                 Storage::Buffer(_) | Storage::OverlaidLocal { .. } => {
                     region.aliased = only_shape.is_none();

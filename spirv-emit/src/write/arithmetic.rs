@@ -47,7 +47,11 @@ impl BodyWriter<'_, '_> {
             }
             Op::Cast(Cast::Bitcast) if !from.is_float() && !to.is_float() => return Some(args[0]),
             Op::Cast(Cast::HalfBitsToFloat) => {
-                let word = self.emit_scalar(Spv::UConvert, Type::I32, &args);
+                let word = if from == Type::I32 {
+                    args[0]
+                } else {
+                    self.emit_scalar(Spv::UConvert, Type::I32, &args)
+                };
                 let pair = self.out.shape(Shape { ty: Type::F32, lanes: 2 });
                 let both = self.emit(Spv::ExtInst, pair, &[GLSL, Glsl::UnpackHalf2x16 as Word, word]);
                 return Some(self.emit_scalar(Spv::CompositeExtract, to, &[both, 0]));
