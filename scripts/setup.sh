@@ -61,11 +61,10 @@ relocate_manifest() {
     sed -E "s|(\"library_path\": *\")([^\"]*/)?|\1$2/|" "$1" >"$3"
 }
 
-# Debian 12's lavapipe cuts loops short at 65,535 turns, and the one in its backports does not. That one is
-# unpacked for this user alone, so that the system's graphics packages stay as they are.
-set_up_lavapipe_without_loop_cap() {
-    local folder=$data_home/clport/lavapipe manifest=$data_home/vulkan/icd.d/clport_lavapipe.json
-    local mirror scratch apt library
+# Unpacks Mesa's driver $1 from Debian 12's backports in the folder $2, with the manifest $3. The system's graphics
+# packages stay as they are.
+unpack_backported_driver() {
+    local driver=$1 folder=$2 manifest=$3 mirror scratch apt library
     # shellcheck disable=SC2016  # apt expands the field
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian' | sed -n 1p)
     [[ -n $mirror ]] || return 1
@@ -75,11 +74,26 @@ set_up_lavapipe_without_loop_cap() {
     apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/sources.list" -o "Dir::Etc::SourceParts=$scratch/parts"
         -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch" -o Dir::State::Status=/dev/null -o APT::Sandbox::User=root)
     (cd "$scratch" && "${apt[@]}" update && "${apt[@]}" download mesa-vulkan-drivers && dpkg -x ./*.deb .) &&
-        library=$(find "$scratch" -name libvulkan_lvp.so) && install -D -t "$folder" "$library" &&
-        relocate_manifest "$scratch"/usr/share/vulkan/icd.d/lvp_icd*.json "$folder" "$manifest"
+        library=$(find "$scratch" -name "libvulkan_$driver.so") && install -D -t "$folder" "$library" &&
+        relocate_manifest "$scratch"/usr/share/vulkan/icd.d/"$driver"_icd*.json "$folder" "$manifest"
     local status=$?
     rm -rf "$scratch"
-    ((status == 0)) && echo "Unpacked a lavapipe without the loop cap in $folder; removing $manifest disables it"
+    return "$status"
+}
+
+# Debian 12's lavapipe cuts loops short at 65,535 turns, and the one in its backports does not.
+set_up_lavapipe_without_loop_cap() {
+    local folder=$data_home/clport/lavapipe manifest=$data_home/vulkan/icd.d/clport_lavapipe.json
+    unpack_backported_driver lvp "$folder" "$manifest" &&
+        echo "Unpacked a lavapipe without the loop cap in $folder; removing $manifest disables it"
+}
+
+# Makes `clport inspect --amd` find the RADV of Debian 12's backports, which knows more instructions.
+use_backported_radv() {
+    local folder=$data_home/clport/radv
+    local manifest=$folder/vulkan/icd.d/radeon_icd.json
+    [[ -f $manifest ]] || unpack_backported_driver radeon "$folder" "$manifest" || return
+    export XDG_CONFIG_HOME=$folder
 }
 
 # Mesa's package has the drivers for AMD and Intel GPUs, and lavapipe for the CPU.

@@ -31,6 +31,21 @@ fn paired_halves_keep_their_lanes() {
 }
 
 #[test]
+fn funnel_shifts_keep_every_bit() {
+    let kernel = kernel_for_radv(
+        "kernel void test(global ulong *out, ulong x, uint a, uint b) {
+            out[0] = rotate(a, 1u), out[1] = rotate(a, 31u), out[2] = a >> 8 ^ b << 24, out[3] = (a << 5) + (b >> 27);
+            out[4] = rotate(x, 1ul), out[5] = rotate(x, 32ul), out[6] = rotate(x, 63ul);
+        }",
+    );
+    let (x, a, b) = (0xfedc_ba98_7654_3211_u64, 0x89ab_cdef_u32, 0xf135_7acd_u32);
+    let out = device().buffer::<u64>(7).unwrap();
+    kernel.launch(1, &args![&out, x, a, b]).unwrap();
+    let words = [a.rotate_left(1), a.rotate_left(31), a >> 8 | b << 24, a << 5 | b >> 27].map(u64::from);
+    assert_eq!(out.to_vec().unwrap(), [&words[..], &[1, 32, 63].map(|count| x.rotate_left(count))].concat());
+}
+
+#[test]
 fn long_shifts_and_short_products_are_exact() {
     let kernel = kernel_for_radv(
         "kernel void test(global ulong *out, ulong x, uint a) {
