@@ -63,7 +63,7 @@ pub(crate) fn reported(device: &gpu::Device) -> Target {
         special_values_mode: per_float(capabilities.special_values_preserve),
         round_to_even_mode: per_float(round_to_even),
         explicit_local_layout: capabilities.explicit_local_layout,
-        sub_group_width: info.subgroup_size as _,
+        sub_group_width: capabilities.least_subgroup_size,
         loop_cap: info.quirks.contains(Quirks::LOOP_CAP),
         uniform_buffer_bytes: uniform_buffer_bytes(info),
         read_by_address: info.quirks.contains(Quirks::CHECKED_DESCRIPTORS),

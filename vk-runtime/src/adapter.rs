@@ -9,6 +9,8 @@ use crate::engine::Loan;
 use crate::features::{Features, float_controls};
 use crate::{Capabilities, Quirks, Result, instance};
 
+const AMD: u32 = 0x1002;
+
 /// In order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DeviceKind {
@@ -99,7 +101,8 @@ struct Properties {
     v11: vk::PhysicalDeviceVulkan11Properties<'static>,
     v12: vk::PhysicalDeviceVulkan12Properties<'static>,
     push: vk::PhysicalDevicePushDescriptorPropertiesKHR<'static>,
-    amd: vk::PhysicalDeviceShaderCorePropertiesAMD<'static>,
+    sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    amd: vk::PhysicalDeviceShaderCoreProperties2AMD<'static>,
     nvidia: vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV<'static>,
 }
 
@@ -120,7 +123,10 @@ impl Adapter {
             let cause = if refusals.is_empty() { "no driver has one".into() } else { refusals.join("; ") };
             return Err(instance::no_device(cause));
         }
-        usable.sort_by_key(|adapter| (adapter.info.kind, adapter.info.quirks.contains(Quirks::LOOP_CAP)));
+        // Where two drivers serve one card, as RADV and AMDVLK may, the known one gets the better code.
+        usable.sort_by_key(|Self { info, .. }| {
+            (info.kind, info.quirks.contains(Quirks::LOOP_CAP), info.driver == Driver::Other)
+        });
         Ok(usable)
     }
 
@@ -163,6 +169,10 @@ impl Adapter {
         // AMD's texture units always check coordinates, so this is free there, and the compiler relies on it.
         features.robust_images = properties.v12.driver_id == vk::DriverId::MESA_RADV
             && has_extension(ash::ext::image_robustness::NAME);
+        // AMD's drivers report 64 lanes but may run 32, and kernels written for its cards count on 64 in lock-step.
+        features.fixed_subgroups = given_family.is_none()
+            && core.vendor_id == AMD
+            && properties.sizes.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
         Ok(Self {
             info: properties.info(&features, &memory),
             capabilities: properties.capabilities(&features),
@@ -186,7 +196,10 @@ impl Properties {
         if has(ash::khr::push_descriptor::NAME) {
             all = all.push_next(&mut this.push);
         }
-        if has(amd::shader_core_properties::NAME) {
+        if has(ash::ext::subgroup_size_control::NAME) {
+            all = all.push_next(&mut this.sizes);
+        }
+        if has(amd::shader_core_properties2::NAME) {
             all = all.push_next(&mut this.amd);
         }
         if has(nv::shader_sm_builtins::NAME) {
@@ -272,10 +285,7 @@ impl Properties {
     fn compute_units(&self, kind: DeviceKind) -> u32 {
         /// Core Vulkan does not tell; programs only size their work by it.
         const TYPICAL: u32 = 16;
-        let amd = &self.amd;
-        let amd =
-            amd.shader_engine_count * amd.shader_arrays_per_engine_count * amd.compute_units_per_shader_array;
-        match amd.max(self.nvidia.shader_sm_count) {
+        match self.amd.active_compute_unit_count.max(self.nvidia.shader_sm_count) {
             _ if kind == DeviceKind::Cpu => {
                 std::thread::available_parallelism().map_or(1, |n| n.get() as u32)
             }
@@ -293,6 +303,10 @@ impl Properties {
             special_values_preserve,
             round_to_even,
             push_constant_bytes: limits.max_push_constants_size,
+            least_subgroup_size: match self.sizes.min_subgroup_size {
+                least if least > 0 && !features.fixed_subgroups => least,
+                _ => self.v11.subgroup_size,
+            },
             push_descriptors: if features.push_descriptor { self.push.max_push_descriptors } else { 0 },
             storage_buffers: limits.max_per_stage_descriptor_storage_buffers,
             storage_buffer_range: u64::from(limits.max_storage_buffer_range),
@@ -313,7 +327,7 @@ fn image_limits(limits: &vk::PhysicalDeviceLimits, read_write: bool) -> ImageLim
         max_2d: limits.max_image_dimension1_d.min(limits.max_image_dimension2_d) as usize,
         max_3d: limits.max_image_dimension3_d as usize,
         max_layers: limits.max_image_array_layers as usize,
-        max_buffer_texels: limits.max_texel_buffer_elements as usize,
+        max_buffer_texels: limits.max_texel_buffer_elements.min(i32::MAX as u32) as usize,
         max_read_images: limits.max_per_stage_descriptor_sampled_images.min(128) as usize,
         max_write_images: limits.max_per_stage_descriptor_storage_images.min(64) as usize,
         max_samplers: limits.max_per_stage_descriptor_samplers.min(32) as usize,
@@ -324,7 +338,7 @@ fn image_limits(limits: &vk::PhysicalDeviceLimits, read_write: bool) -> ImageLim
 /// The vendor with this id, spelled as its own OpenCL driver spells it, which is what programs look for.
 pub fn vendor_name(id: u32) -> &'static str {
     match id {
-        0x1002 => "Advanced Micro Devices, Inc.",
+        AMD => "Advanced Micro Devices, Inc.",
         0x10de => "NVIDIA Corporation",
         0x8086 => "Intel(R) Corporation",
         0x13b5 => "ARM",

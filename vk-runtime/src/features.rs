@@ -18,6 +18,8 @@ pub struct Capabilities {
     pub push_constant_bytes: u32,
     /// 0 without `VK_KHR_push_descriptor`.
     pub push_descriptors: u32,
+    /// The narrowest sub-groups that the driver may choose for a shader that asks nothing about them.
+    pub least_subgroup_size: u32,
     pub storage_buffers: u32,
     pub storage_buffer_range: u64,
     pub max_groups: [u32; 3],
@@ -51,6 +53,8 @@ pub(crate) struct Features {
     pub push_descriptor: bool,
     /// Accesses outside an image are harmless.
     pub robust_images: bool,
+    /// Every pipeline requires the sub-group size that the device reports.
+    pub fixed_subgroups: bool,
     /// Only an inspector asks for this, since it may change what the driver keeps of each pipeline.
     pub reports_executables: bool,
 }
@@ -128,6 +132,7 @@ impl Features {
             ] == [vk::TRUE; 4],
             push_descriptor: has_extension(khr::push_descriptor::NAME),
             robust_images: false,
+            fixed_subgroups: false,
             reports_executables: false,
         }
     }
@@ -164,6 +169,8 @@ impl Features {
         let mut reports = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
             .pipeline_executable_info(true);
         let mut robustness = vk::PhysicalDeviceImageRobustnessFeatures::default().robust_image_access(true);
+        let mut size_control =
+            vk::PhysicalDeviceSubgroupSizeControlFeatures::default().subgroup_size_control(true);
         let mut extensions = Vec::new();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
@@ -180,6 +187,10 @@ impl Features {
         if self.robust_images {
             extensions.push(ext::image_robustness::NAME.as_ptr());
             info = info.push_next(&mut robustness);
+        }
+        if self.fixed_subgroups {
+            extensions.push(ext::subgroup_size_control::NAME.as_ptr());
+            info = info.push_next(&mut size_control);
         }
         if self.reports_executables {
             extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());

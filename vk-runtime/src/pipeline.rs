@@ -135,16 +135,21 @@ impl Pipeline {
         let entries: Vec<_> = (0u32..).zip(source.constants).map(entry).collect();
         let values: Vec<_> = source.constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
+        let mut width = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default()
+            .required_subgroup_size(self.device.info().subgroup_size as u32);
         let device = &self.device.raw;
         // SAFETY: the caller vouches for the module, which the pipeline does not need once it is built.
         let built = unsafe {
             let info = vk::ShaderModuleCreateInfo::default().code(source.spirv);
             let module = device.create_shader_module(&info, None)?;
-            let stage = vk::PipelineShaderStageCreateInfo::default()
+            let mut stage = vk::PipelineShaderStageCreateInfo::default()
                 .stage(vk::ShaderStageFlags::COMPUTE)
                 .module(module)
                 .name(&name)
                 .specialization_info(&specialization);
+            if self.device.adapter.features.fixed_subgroups {
+                stage = stage.push_next(&mut width);
+            }
             let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(self.layout);
             let built = device.create_compute_pipelines(self.cache, &[info], None);
             device.destroy_shader_module(module, None);

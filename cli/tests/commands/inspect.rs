@@ -14,6 +14,7 @@ kernel void fused(global float *x, global const float *y) { x[i] = fma(y[i], y[i
 kernel void quotient(global double *x, global const double *y) { x[i] /= y[i]; }
 kernel void narrow_product(global uint *x, global const uint *y) { x[i] = mad24(x[i], y[i], 7u); }
 kernel void upper_half(global uint *x, global const ulong *y) { x[i] = y[i] * 3 >> 40; }
+kernel void wide_rotation(global ulong *x) { x[i] = rotate(x[i], 41ul); }
 kernel void small_array(global int *x) {
     int kept[8];
     for (int k = 0; k < 8; k++) kept[k] = x[i + 64 * k];
@@ -82,10 +83,17 @@ fn check_chip(chip: &str, gfx: u32) {
         let found = count(name, instruction).max(count(name, &renamed));
         assert!(found >= least, "{name} has {found} of {instruction}, not {least}");
     }
-    // Debian 12's RADV has no way to v_alignbit or v_bfi. There a rotation takes a shift and, from Vega on, one more.
-    let either = |new, old| count("sha1_chain", new) + count("sha1_chain", old);
-    assert!(either("v_alignbit", if gfx >= 0x900 { "v_lshl_or" } else { "v_lshlrev" }) >= 224);
-    assert!(either("v_bfi", if gfx >= 0x900 { "v_and_or" } else { "v_and_b32" }) >= 20);
+    let described = folder.clport(&format!("inspect patterns.cl --amd {chip} --kernel quads")).succeeds();
+    let hash = |instruction| count("sha1_chain", instruction);
+    let mesa: u32 = described.split_once("Mesa ").unwrap().1[..2].parse().unwrap();
+    if mesa >= 25 {
+        assert!(hash("v_alignbit") >= 224 && hash("v_bfi") >= 20);
+        assert_eq!(count("wide_rotation", "v_alignbit"), 2);
+    } else {
+        // Mesa 22 has no way to either. Each takes one more instruction, and two before Vega.
+        assert!(hash("v_alignbit") + hash(if gfx >= 0x900 { "v_lshl_or" } else { "v_lshlrev" }) >= 224);
+        assert!(hash("v_bfi") + hash(if gfx >= 0x900 { "v_and_or" } else { "v_and_b32" }) >= 20);
+    }
     assert_eq!(count("upper_half", "v_lshrrev_b64"), 0);
     assert_eq!(count("uniform_read", "buffer_load"), 0);
     assert_eq!(count("dgemm", "v_mul_f64"), 0);
@@ -119,6 +127,22 @@ fn gfx1030_gets_good_code() {
 #[test]
 fn gfx1100_gets_good_code() {
     check_chip("gfx1100", 0x1100);
+}
+
+#[test]
+fn waves_keep_64_lanes_when_the_driver_prefers_32() {
+    let folder = Folder::with(&[("k.cl", SAXPY)]);
+    let mut command = folder.clport("inspect k.cl --amd gfx1030 --json");
+    assert_eq!(parse(&command.env("RADV_PERFTEST", "cswave32").succeeds())[0]["wave_size"], 64);
+}
+
+#[test]
+fn more_private_memory_than_a_wave_can_have_is_refused() {
+    let source = "kernel void k(global int *x) { int a[N]; a[x[0]] = x[1]; x[2] = a[x[3]]; }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    let fits = parse(&folder.clport("inspect k.cl --amd gfx906 --json -DN=30000").succeeds());
+    assert!((120_000 * 64..8191 << 10).contains(&fits[0]["scratch_bytes"].as_u64().unwrap()));
+    folder.clport("inspect k.cl --amd gfx906 -DN=33000").fails(1, "needs 132000 bytes of private memory");
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::{ArgumentFacts, LocalPool, Parameter, ParameterField, Resource, Usage
 
 /// The most private memory that one work-item may need, besides what is kept in registers.
 pub const MAX_PRIVATE_BYTES: u32 = 1 << 20;
+/// An AMD chip's register for a wave's scratch size holds under 128 KiB a lane, spills included, and RADV lets it wrap.
+const MAX_PRIVATE_BYTES_ON_RADV: u32 = 120 << 10;
 
 /// The descriptors that are not for arguments: program data, parameters, printf and status.
 const RESERVED_DESCRIPTORS: u32 = 4;
@@ -180,7 +182,11 @@ impl Plan {
         let variables: Vec<_> =
             objects.iter().map(|&object| Variable::new(function, context, object)).collect();
         let total: u64 = variables.iter().filter_map(|variable| variable.bytes).map(u64::from).sum();
-        let limit = if space == Space::Private { MAX_PRIVATE_BYTES } else { 1 << 30 };
+        let limit = match (space, context.target.driver) {
+            (Space::Private, clport_ir::Driver::Radv) => MAX_PRIVATE_BYTES_ON_RADV,
+            (Space::Private, _) => MAX_PRIVATE_BYTES,
+            _ => 1 << 30,
+        };
         if total > limit.into() {
             let fault = format!("needs {total} bytes of {space} memory, and the limit is {limit}");
             return Err(Error::Limit(context.message(function.location, fault)));
