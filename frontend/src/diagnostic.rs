@@ -114,7 +114,8 @@ impl<'a> Files<'a> for Diagnostic {
     }
 
     fn line_number(&self, id: usize, _: usize) -> Result<usize, files::Error> {
-        Ok(self.excerpts[id].line as usize)
+        // `#line` can ask for 0, on which the renderer panics.
+        Ok(self.excerpts[id].line.max(1) as usize)
     }
 
     fn column_number(&self, id: usize, _: usize, _: usize) -> Result<usize, files::Error> {

@@ -166,3 +166,10 @@ fn valid_programs_keep_the_names_that_extensions_use() {
         "",
     );
 }
+
+#[test]
+fn a_message_may_stand_on_line_zero() {
+    let log = compile("#line 0\nint f() { return x; }", "").unwrap_err();
+    assert_eq!(log.iter().next().unwrap().line, 0);
+    assert!(log.to_string().contains("return x;"), "{log}");
+}
