@@ -42,16 +42,25 @@ fn is_in_ballot(b: &mut Editor, inputs: &mut Inputs) -> Value {
     b.compare_with(Compare::Ne, bit, 0)
 }
 
-/// Needs no optional feature, but misses the idle lanes of a row of one, whose ids the driver folds to zero.
+/// Needs no optional feature. In a row of one the driver folds the first id to zero, but not its share of the index.
 fn is_in_row(b: &mut Editor, inputs: &mut Inputs, group_size: Option<[u32; 3]>) -> Value {
-    let id = inputs.read(b, Input::BuiltIn(BuiltIn::LocalInvocationId, 0), UNBOUNDED);
-    let width = match group_size {
-        Some([width, ..]) => b.constant(Type::I32, width.into()),
-        None => inputs.read(b, Input::GroupSize(0), UNBOUNDED),
-    };
+    let [index, y, z] = [
+        (BuiltIn::LocalInvocationIndex, 0),
+        (BuiltIn::LocalInvocationId, 1),
+        (BuiltIn::LocalInvocationId, 2),
+    ]
+    .map(|(built_in, axis)| inputs.read(b, Input::BuiltIn(built_in, axis), UNBOUNDED));
+    let [width, height] = [0, 1].map(|axis| match group_size {
+        Some(size) => b.constant(Type::I32, size[usize::from(axis)].into()),
+        None => inputs.read(b, Input::GroupSize(axis), UNBOUNDED),
+    });
+    let rows_of_planes = b.binary(Binary::Mul, z, height);
+    let row = b.binary(Binary::Add, rows_of_planes, y);
+    let row_start = b.binary(Binary::Mul, row, width);
+    let x = b.binary(Binary::Sub, index, row_start);
     let hidden_zero = inputs.host(b, Parameter::Zero, Type::I32);
     let width = b.binary(Binary::Add, width, hidden_zero);
-    b.compare(Compare::ULt, id, width)
+    b.compare(Compare::ULt, x, width)
 }
 
 /// The function to run after the kernel. `status` numbers the array that holds the status word.

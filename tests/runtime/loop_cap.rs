@@ -1,6 +1,6 @@
 //! On a driver that cuts loops short, wrong data is never handed back. On any other, the data is right.
 
-use clport::{Access, Error, Quirks, args};
+use clport::{Access, Error, NdRange, Quirks, args};
 
 use crate::{ADD, device_with, kernel};
 
@@ -51,5 +51,24 @@ fn a_long_loop_is_right_or_fails_with_all_that_follows_from_it() {
         assert_eq!((half.to_vec(), out.to_vec()), (Ok(vec![3; 32]), Err(cap)));
         out.write(&[4; 64]).unwrap();
         assert_eq!(out.to_vec().unwrap(), [4; 64]);
+    }
+}
+
+#[test]
+fn the_lanes_beside_a_row_of_one_do_not_spend_the_budget() {
+    let source = "kernel void count(global int *out) {
+        int id = get_global_id(0) + 2 * get_global_id(1) + 4 * get_global_id(2);
+        while (atomic_inc(&out[id]) < id) {}
+    }";
+    for exported in [false, true] {
+        let device = device_with(|settings| settings.exported = exported);
+        let count = kernel(&device, source);
+        for group in [[1, 1, 1], [1, 2, 1], [1, 1, 2], [1, 2, 2], [2, 1, 1], [2, 2, 2]] {
+            let out = device.buffer::<i32>(8).unwrap();
+            let range = NdRange::new([2, 2, 2]).local(group);
+            // SAFETY: the kernel stays inside its buffer. A guarded launch would not use the exported module.
+            unsafe { device.queue().launch_unguarded(&count, range, &args![&out], &[]) }.unwrap();
+            assert_eq!(out.to_vec(), Ok(vec![1, 2, 3, 4, 5, 6, 7, 8]), "{group:?}");
+        }
     }
 }
