@@ -7,10 +7,10 @@ use clport::{Arg, DeviceKind, NdRange, args};
 use crate::cache::{project, run_cached};
 use crate::{ADD, device, device_with, kernel};
 
-const CHILD: &str = "RUNTIME_TEST_CHILD";
+pub const CHILD: &str = "RUNTIME_TEST_CHILD";
 
 /// Runs the calling test again in `count` processes at once, each of which finds `message` in [`CHILD`].
-fn in_children(count: usize, message: impl AsRef<std::ffi::OsStr>, variables: &[(&str, &str)]) {
+pub fn in_children(count: usize, message: impl AsRef<std::ffi::OsStr>, variables: &[(&str, &str)]) {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
     command.env(CHILD, message).envs(variables.iter().copied()).stdout(Stdio::piped());
