@@ -6,6 +6,7 @@ mod checked;
 mod embedding;
 mod images;
 mod launches;
+mod limits;
 mod loop_cap;
 mod memory;
 mod programs;

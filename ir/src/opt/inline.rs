@@ -1,20 +1,21 @@
 //! Puts a function's body in place of a call.
 
 use super::copy_region::{Region, enter};
+use super::growth::Growth;
 use crate::analysis::Cfg;
 use crate::{Builder, Edge, Editor, Exit, Function, Value, Values};
 
 /// A function in SSA form, ready to be copied many times.
 pub struct Body {
     pub function: Function,
-    pub size: usize,
+    pub growth: Growth,
     cfg: Cfg,
 }
 
 impl Body {
     pub fn new(function: &Function) -> Self {
         let function = compact(function);
-        Self { cfg: Cfg::new(&function), size: function.size(), function }
+        Self { cfg: Cfg::new(&function), growth: Growth::of(&function), function }
     }
 
     /// Builds the body on these arguments and gives its results.

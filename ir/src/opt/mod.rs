@@ -6,6 +6,7 @@ mod copies;
 mod copy_region;
 mod dead_code;
 mod entry;
+mod growth;
 mod hoist;
 mod inline;
 mod lock_step;
@@ -23,13 +24,15 @@ mod unroll_partly;
 
 pub use contract::contract;
 pub use dead_code::remove_dead_code;
+pub use growth::MAX_BLOCKS;
 pub use lock_step::keep_lock_step;
-pub use program::{MAX_INSTRUCTIONS, Optimizer};
+pub use program::Optimizer;
 use promote::promote_slots;
 pub use reducible::make_reducible;
 pub use rewrite::rewrite;
 pub use ssa::build_ssa;
 use unroll::unroll_loops;
+pub use unroll_partly::MOST_COPIES_ASKED;
 
 use crate::analysis::Objects;
 use crate::{Driver, Editor, Function, InstData, Module, Object, Op, Space, Values};

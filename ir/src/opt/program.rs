@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::copies::{expand_copies, forward_constant_copies};
+use super::growth::Growth;
 use super::inline::Body;
 use super::{
     build_ssa, check, contract, entry::entry_function, make_reducible, remove_dead_code, rewrite, scalarize,
@@ -14,9 +15,6 @@ use crate::{
     Argument, ArgumentKind, Error, Function, FunctionId, Inlining, Kernel, Module, Object, Op, Target, Type,
     Values,
 };
-
-/// The most instructions that a kernel may have once its calls are inlined.
-pub const MAX_INSTRUCTIONS: usize = 4_000_000;
 
 /// A smaller function costs less to inline than to call.
 const SMALLEST_KEPT_FUNCTION: usize = 24;
@@ -61,9 +59,11 @@ impl Optimizer {
             build_ssa(&mut function);
             make_reducible(&mut function);
             check(&function, "lowering");
-            self.inline_calls(&mut function)?;
+            let inlined = self.inline_calls(&mut function)?;
             self.optimize(&mut function);
-            Ok(Body::new(&function))
+            let mut body = Body::new(&function);
+            body.growth = body.growth.after(inlined);
+            Ok(body)
         };
         self.bodies[id].get_or_init(optimize).as_ref().map_err(Error::clone)
     }
@@ -97,8 +97,8 @@ impl Optimizer {
     }
 
     /// Also answers the questions about the device, first, so that calls in dead branches cost nothing.
-    fn inline_calls(&self, function: &mut Function) -> Result<(), Error> {
-        let mut size = function.size();
+    fn inline_calls(&self, function: &mut Function) -> Result<Growth, Error> {
+        let mut growth = Growth::of(function);
         let mut outcome = Ok(());
         rewrite(function, |b, inst| match inst.op {
             Op::Property(property) => {
@@ -109,16 +109,13 @@ impl Optimizer {
                 if stays_a_function(body) && !self.target.words_only {
                     return Some(b.effect(Op::Apply(id), &inst.args, &body.function.returns));
                 }
-                size += body.size;
-                if size > MAX_INSTRUCTIONS {
-                    outcome = Err(self.too_large(b.function()));
-                    return None;
-                }
-                Some(body.inline(b, &inst.args))
+                growth.add(body.growth);
+                outcome = self.within_limits(growth, b.function());
+                outcome.is_ok().then(|| body.inline(b, &inst.args))
             }
             _ => None,
         });
-        outcome
+        outcome.map(|()| growth)
     }
 
     fn inline_lone_applications(&self, function: &mut Function) -> Result<(), Error> {
@@ -137,18 +134,17 @@ impl Optimizer {
                 _ => None,
             });
             simplify(function, &self.program);
-            if function.size() > MAX_INSTRUCTIONS {
-                return Err(self.too_large(function));
-            }
+            self.within_limits(Growth::of(function), function)?;
         }
     }
 
-    fn too_large(&self, function: &Function) -> Error {
-        Error::Limit(format!(
-            "{}: error: `{}` has more than {MAX_INSTRUCTIONS} instructions once its calls are inlined",
+    fn within_limits(&self, growth: Growth, function: &Function) -> Result<(), Error> {
+        let Some(limit) = growth.excess() else { return Ok(()) };
+        Err(Error::Limit(format!(
+            "{}: error: `{}` has more than {limit} once its calls are inlined",
             self.program.place(function.location),
             function.name
-        ))
+        )))
     }
 }
 
@@ -161,7 +157,7 @@ fn stays_a_function(body: &Body) -> bool {
     // The programmer's own functions are inlined even so: drivers would, and workarounds for their faults see only the kernel.
     function.inlining == Inlining::Avoid
         && function.location.line == 0
-        && body.size >= SMALLEST_KEPT_FUNCTION
+        && body.growth.instructions >= SMALLEST_KEPT_FUNCTION
         && !function.returns.is_empty()
         && !function.params.iter().chain(&function.returns).any(|&ty| ty == Type::Ptr)
         && function.instructions().all(|inst| only_computes(inst.op))

@@ -15,7 +15,7 @@ use crate::{
 /// The most instructions that the copies of a body may have together, unless the programmer asked.
 const BUDGET: usize = 320;
 const MOST_COPIES: usize = 8;
-const MOST_COPIES_ASKED: usize = 64;
+pub const MOST_COPIES_ASKED: usize = 64;
 
 /// A loop that goes on while `counter` is less than `bound` (or, descending, greater), and has no other exit.
 struct Counted {

@@ -1,6 +1,7 @@
 //! Writes one function: its structure, and the flow of values through it.
 
 use clport_ir::analysis::{Cfg, Loops};
+use clport_ir::opt::{MAX_BLOCKS, MOST_COPIES_ASKED};
 use clport_ir::{Block, Driver, Error, ExitKind, Function, FunctionId, InstData, Op, Type, Unroll, Value};
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::{FunctionControl, LoopControl, Op as Spv, SelectionControl, StorageClass, Word};
@@ -14,8 +15,6 @@ use crate::structure::{Condition, Node, depth, structure};
 
 /// Lavapipe silently ignores what lies past 80 levels, some of which are its own.
 const DEEPEST_NESTING: u32 = 72;
-/// Nesting the blocks takes stack for each.
-const MOST_BLOCKS: usize = 100_000;
 /// SPIR-V's own limit.
 const MOST_CASES: usize = 16_383;
 
@@ -55,8 +54,8 @@ pub fn write<'a>(
     let cfg = Cfg::new(function);
     let past_limit =
         |fault| Err(Error::Limit(format!("error: `{}` {fault}, once its calls are inlined", function.name)));
-    if cfg.order().len() > MOST_BLOCKS {
-        return past_limit(format!("has more than {MOST_BLOCKS} basic blocks"));
+    if cfg.order().len() > MAX_BLOCKS {
+        return past_limit(format!("has more than {MAX_BLOCKS} basic blocks"));
     }
     if function.blocks.values().any(|block| block.exit.edges.len() > MOST_CASES + 1) {
         return past_limit(format!("has a switch of more than {MOST_CASES} cases"));
@@ -360,10 +359,10 @@ impl BodyWriter<'_, '_> {
         self.close(Spv::Branch, &[header]);
         self.open(header);
         let control: &[Word] = match unroll {
-            Unroll::Unspecified => &[LoopControl::NONE.bits()],
+            // What is still a loop was too long to unroll, or cannot be counted. Told to, Mesa would try at any length.
+            Unroll::Unspecified | Unroll::Fully => &[LoopControl::NONE.bits()],
             Unroll::Never => &[LoopControl::DONT_UNROLL.bits()],
-            Unroll::Fully => &[LoopControl::UNROLL.bits()],
-            Unroll::By(factor) => &[LoopControl::PARTIAL_COUNT.bits(), factor],
+            Unroll::By(factor) => &[LoopControl::PARTIAL_COUNT.bits(), factor.min(MOST_COPIES_ASKED as u32)],
         };
         self.code.add_parts(Spv::LoopMerge, &[merge, latch], control);
         self.close(Spv::Branch, &[first]);

@@ -1,0 +1,71 @@
+//! Programs that grow past a limit after the front end are refused by its name.
+
+use clport::{Error, args, export};
+
+use crate::{device, kernel};
+
+/// `f0` has the body `first`, and each later function has `step`, in which `F` is the one before.
+fn call_chain(first: &str, step: &str, length: usize) -> String {
+    let function = |n, body: &str| format!("void f{n}(global int *p, int x) {{ {body} }}\n");
+    let later = (1..=length).map(|n| function(n, &step.replace('F', &format!("f{}", n - 1))));
+    format!("{}{}", function(0, first), later.collect::<String>())
+        + &format!("kernel void k(global int *p, int x) {{ f{length}(p, x); }}")
+}
+
+#[track_caller]
+fn is_refused(source: &str, cause: &str) {
+    let error = export(source, "").unwrap_err();
+    assert!(matches!(&error, Error::Build(log) if log.contains(cause)), "{error}");
+}
+
+#[test]
+fn recursion() {
+    let source = "int g(int); int f(int x) { return x ? g(x - 1) : 0; } int g(int x) { return f(x) + 1; }
+                  kernel void k(global int *p) { *p = f(*p); }";
+    is_refused(source, "is called recursively");
+}
+
+#[test]
+fn deep_calls() {
+    is_refused(&call_chain("*p = x;", "F(p, x);", 5000), "calls nest more than 4096 deep");
+}
+
+#[test]
+fn deep_loops() {
+    is_refused(&call_chain("++*p;", "while (p[x++]) F(p, x);", 80), "more than 72 deep");
+}
+
+#[test]
+fn growth_by_inlining() {
+    let branches = "if (p[x]) p[1]++;".repeat(1000);
+    is_refused(&call_chain(&branches, &"F(p, x++);".repeat(101), 1), "more than 100000 basic blocks");
+    // The second function folds to little at each call, but that cannot be known before.
+    let sums = "x = x * x + 1;".repeat(5000) + "*p = x;";
+    is_refused(&call_chain(&sums, &"F(p, 0);".repeat(500), 1), "more than 4000000 instructions");
+}
+
+#[test]
+fn large_variables() {
+    let source = |space| {
+        format!("kernel void k(global int *p) {{ {space} int a[500000000]; a[p[0]] = 1; *p = a[p[1]]; }}")
+    };
+    is_refused(&source("private"), "bytes of private memory, and the limit is");
+    is_refused(&source("local"), "bytes of local memory, and the limit is");
+}
+
+#[test]
+fn a_loop_too_long_to_unroll_stays_a_loop() {
+    let source = |pragma| {
+        format!(
+            "kernel void k(global int *p) {{
+                 #pragma {pragma}
+                 for (int i = 0; i < 2000000000; i++) {{ if (p[i] < 0) break; p[i] += i; }}
+             }}"
+        )
+    };
+    for pragma in ["unroll", "unroll 1000000000"] {
+        let buffer = device().buffer_from(&[5, 5, 5, -1]).unwrap();
+        kernel(&device(), &source(pragma)).launch(1, &args![&buffer]).unwrap();
+        assert_eq!(buffer.to_vec().unwrap(), [5, 6, 7, -1]);
+    }
+}
