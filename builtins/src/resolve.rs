@@ -164,7 +164,12 @@ fn by_common_type<'a>(candidates: &'a [Candidate], arguments: &[Type]) -> Option
     candidates.iter().min_by_key(|candidate| {
         let scalar = candidate.bindings.scalar;
         // An integer given to a function of floats means `float`, as it did before there was `double`.
-        let wanted = if is_float(scalar) && !is_float(common) { Scalar::Float } else { common };
+        // A float given to a function of integers means `int`, as it does in C.
+        let wanted = match (is_float(scalar), is_float(common)) {
+            (true, false) => Scalar::Float,
+            (false, true) => Scalar::Int,
+            _ => common,
+        };
         let distance =
             (bits(scalar).abs_diff(bits(wanted)), scalar.is_signed_int() != wanted.is_signed_int());
         (is_float(scalar) != is_float(common), distance, candidate.fits.iter().max().copied())

@@ -70,7 +70,11 @@ pub fn evaluate(expr: &Expr, program: &Program) -> Option<Lanes> {
         }
         ExprKind::Binary(operator, left, right) => {
             let truth = if operator.is_comparison() { lane_type.mask() } else { 1 };
-            let apply = |(x, y): (Lane, Lane)| binary(operator, x.number()?, y.number()?, element(left.ty));
+            let apply = |(x, y): (Lane, Lane)| {
+                // Two addresses in one variable are a constant apart.
+                let is_known = x.base == y.base && (x.base.is_none() || operator == Operator::Sub);
+                binary(operator, is_known.then_some(x.bits)?, y.bits, element(left.ty))
+            };
             let lanes = value(left)?.into_iter().zip(value(right)?).map(apply);
             lanes.map(|bits| Some((bits? * truth).into())).collect::<Option<_>>()?
         }

@@ -95,3 +95,30 @@ TEST(kernels_call_kernels)
     callee(MINE, 4);
     CHECK(MINE[LANE], 7);
 }
+
+long before_prototypes(scale, values, index, bias)
+    const int values[], index;
+    float scale;
+{
+    return scale * values[index] + bias;
+}
+
+TEST(parameters_may_be_declared_after_their_list)
+{
+    int values[] = { 4, 6 };
+    CHECK(before_prototypes(F(1.5f), values, I(1), -2), 7);
+}
+
+TEST(the_default_alignment_is_the_hosts)
+{
+    struct __attribute__((aligned)) { char c; } pair[2];
+    CHECK(sizeof pair, 32);
+}
+
+constant int grid[2][3] = { { 1 }, { 4, 5 } };
+constant long apart = &grid[1][1] - &grid[0][0];
+
+TEST(addresses_in_one_table_are_a_constant_apart)
+{
+    CHECK(apart, 4);
+}

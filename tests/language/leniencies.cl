@@ -21,6 +21,7 @@ TEST(ambiguous_builtin_calls)
     CHECK(min(I(-1), 2u), 2);
     CHECK_FLOAT(pow(F(2), 3), 8);
     CHECK_FLOAT(sqrt(I(0)), 0);
+    CHECK(abs(F(-2.5f)), 2);
 }
 
 TEST(scalars_that_outrank_vectors)
@@ -161,4 +162,18 @@ TEST(vector_elements)
     v[I(2)] = 30;
     *&v.y += 18;
     CHECK(LANE_OF(v, z) + v.g + v[0] + (v + 1)[I(3)] + v.wz[I(0)], 60);
+}
+
+int stores_or_gives(global uchar *to, int x)
+{
+    if (x > 0)
+        return x;
+    *to = 9;
+    return;
+}
+
+TEST(a_return_may_lack_a_value_that_is_not_used)
+{
+    stores_or_gives(MINE, I(0));
+    CHECK(*MINE + stores_or_gives(MINE, I(3)), 12);
 }

@@ -81,3 +81,16 @@ TEST(directives)
 #line 500 "other.cl"
     CHECK(__LINE__ + same(__FILE__, "other.cl"), 501);
 }
+
+#ident "preprocessor.cl 1.4"
+
+TEST(headers_of_the_host_learn_the_data_model)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error
+#endif
+    CHECK(__INT_MAX__, 2147483647);
+    CHECK_FLOAT(__FLT_EPSILON__, 0x1p-23f);
+    CHECK(sizeof(__SIZE_TYPE__), 8);
+    CHECK(__PRETTY_FUNCTION__[I(0)], 'h');
+}

@@ -142,3 +142,13 @@ TEST(the_pieces_of_a_long_load_keep_their_lanes)
     barrier(CLK_GLOBAL_MEM_FENCE);
     CHECK_LANES(*(global int16 *)MINE, ~(int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
+
+TEST(a_bool_is_one_in_a_literal_and_all_bits_in_a_cast)
+{
+    bool truth = I(2);
+    int4 repeated = (int4)(truth), cast = (int4)truth, compared = (int4)(I(1) < 2);
+    CHECK(repeated.w, 1);
+    CHECK((int4)(true).y, 1);
+    CHECK(cast.w, -1);
+    CHECK(compared.w, 1);
+}

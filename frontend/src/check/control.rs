@@ -199,7 +199,10 @@ impl<'t> Checker<'_, '_, 't> {
         let result = self.function.id.map_or(Kind::Void.into(), |id| self.program.functions[id].result);
         Ok(Stmt::Return(match (expr, result.kind) {
             (None, Kind::Void) => None,
-            (None, _) => return Err(self.error(loc, format!("this function must return a '{result}'"))),
+            (None, _) => {
+                self.warn(loc, format!("this function should return a '{result}'"));
+                None
+            }
             (Some(expr), Kind::Void) => {
                 if expr.ty.kind != Kind::Void {
                     self.warn(loc, "this function returns void, so the value is dropped");

@@ -219,6 +219,9 @@ impl<'t> Checker<'_, '_, 't> {
     ) -> Checked<Node<'t>> {
         let ty = Type::from(vector);
         if let ([only], false) = (parts, braced) {
+            // `(int4)(true)` repeats a 1, though the cast `(int4)true` sets every bit.
+            let only =
+                if only.ty.kind == Kind::Bool { self.cast(only, Scalar::Int.into(), loc)? } else { only };
             return self.cast(only, ty, loc);
         }
         self.require_support(ty, loc)?;

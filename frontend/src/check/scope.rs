@@ -145,7 +145,9 @@ impl<'t> Checker<'_, '_, 't> {
             Binding::Typedef(_) => "is a type, where a value is expected",
             Binding::Function => "is a function; OpenCL C has no function pointers",
             Binding::Unknown | Binding::Undeclared => {
-                if let ("__func__" | "__FUNCTION__", Some(id)) = (self.spelling(name), self.function.id) {
+                if let ("__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", Some(id)) =
+                    (self.spelling(name), self.function.id)
+                {
                     let bytes = self.spelling(self.program.functions[id].name).into();
                     return self.string(bytes, loc);
                 }

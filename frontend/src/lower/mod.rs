@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::diagnostic::Checked;
 use crate::source::Loc;
 use crate::symbol::Symbol;
-use crate::tree::{Body, Definition, Function, Label, Program};
+use crate::tree::{Body, Definition, Function, Label, Program, Stmt};
 use crate::types::{Kind, Type};
 use crate::{Unit, limits};
 
@@ -232,10 +232,7 @@ impl<'a, 'c, 't> UnitLowering<'a, 'c, 't> {
             lowering.receive(param, &lanes);
         }
         lowering.statement(&body.statement);
-        // C leaves the result of running off the end undefined only if it is used.
-        let types = lowering.ir.function().returns.clone();
-        let zeros: Values = types.into_iter().map(|ty| lowering.ir.constant(ty, 0)).collect();
-        lowering.ir.end(ir::Exit::ret(&zeros));
+        lowering.statement(&Stmt::Return(None));
         lowering.ir.finish()
     }
 

@@ -35,13 +35,19 @@ impl<'t> Lowering<'_, '_, '_, 't> {
                 let target = self.block_of(label);
                 self.leave(Exit::jump(target));
             }
-            Stmt::Return(value) => {
-                let results = match (value, self.result_address) {
-                    (Some(value), Some(address)) => {
+            Stmt::Return(None) => {
+                // C leaves a missing result undefined only if it is used.
+                let types = self.ir.function().returns.clone();
+                let zeros = self.ir.zeros(&types);
+                self.leave(Exit::ret(&zeros));
+            }
+            Stmt::Return(Some(value)) => {
+                let results = match self.result_address {
+                    Some(address) => {
                         self.store_value(Memory::private(address, value.ty), value);
                         Values::new()
                     }
-                    _ => value.map(|value| self.lanes(value)).unwrap_or_default(),
+                    None => self.lanes(value),
                 };
                 self.leave(Exit::ret(&results));
             }

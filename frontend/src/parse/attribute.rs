@@ -56,8 +56,8 @@ impl<'t> Parser<'_, '_, 't> {
                 into.public_name = Some(self.check.cx.names.intern_bytes(&name));
             }
             "aligned" if has_arguments => into.align = into.align.max(self.in_parentheses(Self::alignment)?),
-            // That of the largest type, `long16`.
-            "aligned" => into.align = Some(128),
+            // As on the host, whose compiler lays out the same struct.
+            "aligned" => into.align = into.align.max(Some(16)),
             "reqd_work_group_size" | "work_group_size_hint" => {
                 let sizes @ [x, y, z] = self.in_parentheses(Self::group_size)?;
                 if name == "reqd_work_group_size" {

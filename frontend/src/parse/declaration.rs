@@ -1,9 +1,10 @@
 //! Declarators, declarations and function definitions.
 
-use clport_ir::Numeric;
+use clport_ir::{Numeric, Scalar};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Parser;
+use super::{Parser, is_name};
 use crate::check::{Attributes, Declaration, Storage};
 use crate::diagnostic::Checked;
 use crate::lexer::{Token, TokenKind};
@@ -167,9 +168,12 @@ impl<'t> Parser<'_, '_, 't> {
         }
         let suffixes = all.len();
         loop {
-            let loc = self.token.loc;
-            let suffix = match self.token.symbol {
+            let Token { symbol, loc, .. } = self.token;
+            let suffix = match symbol {
                 sym::OPEN_BRACKET => Derivation::Array(self.nested(Self::array_length)?),
+                sym::OPEN_PAREN if self.at_parameter_names() => {
+                    Derivation::Function(self.old_style_parameters()?)
+                }
                 sym::OPEN_PAREN => {
                     Derivation::Function(self.in_parentheses(|parser| parser.parameters(declaration))?)
                 }
@@ -212,6 +216,64 @@ impl<'t> Parser<'_, '_, 't> {
         Ok(Some(length))
     }
 
+    /// Whether this is `(a, b) int`, which begins a definition in the style from before prototypes.
+    fn at_parameter_names(&mut self) -> bool {
+        for ahead in (1..).step_by(2) {
+            let [name, after, next] = [0, 1, 2].map(|more| self.peek(ahead + more));
+            if !is_name(name) || self.starts_type(name) {
+                break;
+            }
+            if after.symbol != sym::COMMA {
+                return after.symbol == sym::CLOSE_PAREN
+                    && next.symbol != sym::ATTRIBUTE
+                    && self.starts_type(next);
+            }
+        }
+        false
+    }
+
+    /// The names, and then their declarations up to the body. One that has none is an `int`.
+    fn old_style_parameters(&mut self) -> Checked<&'t [Declaration<'t>]> {
+        let mut names = Vec::new();
+        while self.eat(if names.is_empty() { sym::OPEN_PAREN } else { sym::COMMA }) {
+            names.push(self.name()?);
+        }
+        self.expect(sym::CLOSE_PAREN)?;
+        let mut declared: FxHashMap<_, _> = names.iter().map(|name| (name.symbol, None)).collect();
+        while !self.at(sym::OPEN_BRACE) {
+            let specifiers = self.specifiers()?;
+            let mut more = true;
+            while more {
+                let param = self.nested(|parser| parser.parameter(&specifiers))?;
+                let Some(place @ None) = declared.get_mut(&param.name) else {
+                    return Err(self.check.error(param.loc, "this is no parameter, or is declared twice"));
+                };
+                *place = Some(param);
+                more = self.eat(sym::COMMA);
+            }
+            self.expect(sym::SEMICOLON)?;
+        }
+        let param = |&Token { symbol: name, loc, .. }: &Token| {
+            let (storage, attributes) = Default::default();
+            let ty = Scalar::Int.into();
+            declared[&name].unwrap_or(Declaration {
+                name,
+                loc,
+                ty,
+                storage,
+                attributes,
+                params: None,
+                type_name: None,
+            })
+        };
+        Ok(self.check.arena.alloc_slice_fill_iter(names.iter().map(param)))
+    }
+
+    fn parameter(&mut self, specifiers: &Declaration<'t>) -> Checked<Declaration<'t>> {
+        let param = self.declarator(specifiers)?;
+        Ok(Declaration { ty: self.check.parameter_type(&param)?, ..param })
+    }
+
     fn parameters(&mut self, function: &Declaration<'t>) -> Checked<&'t [Declaration<'t>]> {
         if self.at(sym::VOID) && self.peek(1).symbol == sym::CLOSE_PAREN {
             self.advance();
@@ -227,8 +289,7 @@ impl<'t> Parser<'_, '_, 't> {
                 return Err(self.check.error(loc, "OpenCL C has no variadic functions but printf"));
             }
             let specifiers = self.specifiers()?;
-            let param = self.declarator(&specifiers)?;
-            params.push(Declaration { ty: self.check.parameter_type(&param)?, ..param });
+            params.push(self.parameter(&specifiers)?);
             more = self.eat(sym::COMMA);
         }
         Ok(self.check.arena.alloc_slice_copy(&params))

@@ -123,7 +123,7 @@ impl<'t> Parser<'_, '_, 't> {
                     || only.ty.arithmetic().is_none_or(|ty| ty.lanes > 1 && ty != vector) =>
             {
                 let operand = self.postfix(only)?;
-                self.check.cast(operand, vector.into(), loc)
+                self.check.vector(&[operand], vector, false, loc)
             }
             _ => {
                 let literal = self.check.vector(&parts, vector, false, loc)?;

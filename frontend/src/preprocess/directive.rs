@@ -47,6 +47,10 @@ impl Preprocessor<'_, '_> {
                 }
                 Ok(())
             }
+            _ if matches!(&self.cx.names[name.symbol], "ident" | "sccs") => {
+                self.rest_of_line();
+                Ok(())
+            }
             _ => {
                 let message = format!("unknown preprocessing directive '#{}'", &self.cx.names[name.symbol]);
                 Err(self.cx.report.error(name.loc, message))

@@ -84,7 +84,27 @@ fn body(name: &str, cx: &Context) -> Option<Cow<'static, str>> {
         {
             "1"
         }
-        _ => clport_builtins::constant(name)?,
+        _ => clport_builtins::constant(name).or_else(|| gnu_constant(name))?,
     };
     Some(text.into())
+}
+
+/// What headers that are shared with the host ask of GCC and clang. In `#if`, two unknown byte orders would be equal.
+fn gnu_constant(name: &str) -> Option<&'static str> {
+    Some(match name.strip_prefix("__")?.strip_suffix("__")? {
+        "BYTE_ORDER" | "ORDER_LITTLE_ENDIAN" => "1234",
+        "ORDER_BIG_ENDIAN" => "4321",
+        "ORDER_PDP_ENDIAN" => "3412",
+        "LITTLE_ENDIAN" | "LP64" => "1",
+        "SIZEOF_SHORT" => "2",
+        "SIZEOF_INT" | "SIZEOF_FLOAT" => "4",
+        "SIZEOF_LONG" | "SIZEOF_DOUBLE" | "SIZEOF_POINTER" | "SIZEOF_SIZE_T" | "SIZEOF_PTRDIFF_T" => "8",
+        "SIZE_TYPE" | "UINTPTR_TYPE" => "unsigned long",
+        "PTRDIFF_TYPE" | "INTPTR_TYPE" => "long",
+        limit @ ("CHAR_BIT" | "SCHAR_MAX" | "SHRT_MAX" | "INT_MAX" | "LONG_MAX") => {
+            clport_builtins::constant(limit)?
+        }
+        limit if limit.starts_with("FLT_") || limit.starts_with("DBL_") => clport_builtins::constant(limit)?,
+        _ => return None,
+    })
 }
