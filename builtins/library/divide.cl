@@ -36,7 +36,8 @@ double __root(double x) {
 // The driver multiplies by a reciprocal, which must not leave the normal range.
 float __divide(float x, float y) {
     if (IEEE_DIVIDE) return x / y;
-    if (fabs(y) > 0x1p126) {
+    bool flushes_anyway = FLUSHES && __is_constant(x) && fabs(x) <= 1;
+    if (!flushes_anyway && fabs(y) > 0x1p126) {
         x *= 0.25;
         y *= 0.25;
     }
