@@ -309,6 +309,14 @@ impl Function {
         self.blocks.push(BlockData::default())
     }
 
+    /// Moves the instructions from `index` on, and the exit, to a new block that `block` jumps to.
+    pub fn split_block(&mut self, block: Block, index: usize) -> Block {
+        let rest = self.add_block();
+        self.blocks[rest].insts = self.blocks[block].insts.split_off(index);
+        self.blocks[rest].exit = std::mem::replace(&mut self.blocks[block].exit, Exit::jump(rest));
+        rest
+    }
+
     /// Drops the blocks that are not in `order`, which starts with the entry, and numbers the rest by it.
     pub fn keep_blocks(&mut self, order: &[Block]) {
         if self.blocks.keys().eq(order.iter().copied()) {

@@ -4,8 +4,7 @@ use clport_ir::{Builder, Editor, Exit, Function, Value};
 
 /// Makes the work-items return at once for which the `Bool` that `runs` builds is false.
 pub fn return_unless(function: &mut Function, runs: impl FnOnce(&mut Editor) -> Value) {
-    let (body, stop) = (function.add_block(), function.add_block());
-    function.blocks[body] = std::mem::take(&mut function.blocks[Function::ENTRY]);
+    let (body, stop) = (function.split_block(Function::ENTRY, 0), function.add_block());
     function.blocks[stop].exit = Exit::ret(&[]);
     let mut b = Builder::at(function, Function::ENTRY);
     let runs = runs(&mut b);

@@ -67,3 +67,35 @@ TEST(sums_kept_in_memory)
         words[1] += words[other] + 1;
     CHECK(words[1], other == 1 ? 31 : 5);
 }
+
+TEST(loops_that_test_at_their_end)
+{
+    int n = I(ID), i = 0, last = -1, sum = 0;
+    if (i < n)
+        do {
+            last = 3 * i;
+            sum += last;
+        } while (++i < n);
+    CHECK(last, ID ? 3 * ID - 3 : -1);
+    CHECK(sum, 3 * ID * (ID - 1) / 2);
+
+    int j = 0, turns = 0;
+    if (j < last)
+        do
+            *MINE += 1;
+        while (++j < last);
+    CHECK(*MINE, max(last, 0));
+
+    j = 5;
+    do
+        turns++;
+    while (++j < n);
+    CHECK(turns, max(ID - 5, 1));
+
+    j = 5;
+    if (!(j < n))
+        do
+            turns--;
+        while (++j < n);
+    CHECK(turns, max(ID - 5, 0));
+}

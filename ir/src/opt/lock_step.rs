@@ -139,7 +139,7 @@ fn take_turns(function: &mut Function) {
             for (from, edge) in cfg.back_edges(data.header) {
                 function.blocks[from].exit.edges[edge].target = latch;
             }
-            stops.push((rank(data.header, [u32::MAX; 2]), latch, split(function, latch, 0)));
+            stops.push((rank(data.header, [u32::MAX; 2]), latch, function.split_block(latch, 0)));
         }
     }
     for &block in cfg.order() {
@@ -148,7 +148,7 @@ fn take_turns(function: &mut Function) {
             function.blocks[current].insts.iter().position(|&inst| is_stop(&function.insts[inst]))
         {
             function.blocks[current].insts.remove(index);
-            let rest = split(function, current, index);
+            let rest = function.split_block(current, index);
             stops.push((rank(block, [cfg.position(block), stops.len() as u32]), current, rest));
             current = rest;
         }
@@ -161,14 +161,6 @@ fn take_turns(function: &mut Function) {
     stops.insert(0, (Function::ENTRY, start));
     add_scheduler(function, &stops, flags);
     build_ssa(function);
-}
-
-/// Moves the instructions from `index` on, and the exit, to a new block that `block` jumps to.
-fn split(function: &mut Function, block: Block, index: usize) -> Block {
-    let rest = function.add_block();
-    function.blocks[rest].insts = function.blocks[block].insts.split_off(index);
-    function.blocks[rest].exit = std::mem::replace(&mut function.blocks[block].exit, Exit::jump(rest));
-    rest
 }
 
 fn add_scheduler(function: &mut Function, stops: &[(Block, Block)], flags: u64) {

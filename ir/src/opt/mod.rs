@@ -21,6 +21,7 @@ mod ssa;
 mod tidy;
 mod unroll;
 mod unroll_partly;
+mod unrotate;
 
 pub use contract::contract;
 pub use dead_code::remove_dead_code;
@@ -75,6 +76,9 @@ pub fn tune_accesses(function: &mut Function, program: &Module, objects: &dyn Ob
         return;
     }
     hoist::hoist_invariants(function, objects);
+    if unrotate::unrotate_loops(function) {
+        simplify(function, program);
+    }
     if accumulate::accumulate_in_values(function, objects) {
         simplify(function, program);
     }
