@@ -4,7 +4,7 @@
 //!
 //! 1. `specialize` puts in what is known about the launch, and the optimizer runs again.
 //! 2. `memory` turns byte addresses into elements of typed arrays.
-//! 3. `legalize` spells out the operations that SPIR-V lacks or leaves undefined. For WGSL, `words` then narrows them.
+//! 3. `driver_faults` hides what a driver would get wrong, and `legalize` spells out the operations that SPIR-V lacks or leaves undefined. For WGSL, `words` then narrows them.
 //! 4. `structure` nests the control flow, and `write` writes the words.
 
 #![forbid(unsafe_code)]
@@ -12,10 +12,12 @@
 mod check;
 mod compiler;
 mod data;
+mod driver_faults;
 mod facts;
 mod inputs;
 mod layout;
 mod legalize;
+mod long_loads;
 mod loop_cap;
 mod memory;
 mod opaque;

@@ -6,9 +6,11 @@ use clport_ir::{
 
 use crate::check::{CheckedAccess, check_accesses};
 use crate::data::PlacedData;
+use crate::driver_faults::avoid_driver_faults;
 use crate::inputs::Inputs;
+use crate::long_loads::tie_long_loads;
 use crate::memory::{self, Memory};
-use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, opaque, specialize::specialize, words};
+use crate::{ArgumentFacts, LaunchFacts, legalize::legalize, specialize::specialize, words};
 use clport_ir::analysis::Objects;
 
 /// All that the steps of a variant consult.
@@ -100,19 +102,11 @@ impl<'a> Variant<'a> {
         }
         opt::tune_accesses(&mut function, context.program, &context, context.target.driver);
         if context.may_run_on_nvidia() {
-            opaque::tie_long_loads(&mut function, &mut inputs);
+            tie_long_loads(&mut function, &mut inputs);
         }
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
-        if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {
-            opaque::hide_false_identities(&mut function, &mut inputs);
-        }
-        if context.may_run_on_nvidia() {
-            opaque::hide_byte_swaps(&mut function, &mut inputs);
-            opaque::hide_narrowed_halves(&mut function, &mut inputs);
-            opaque::hide_narrow_bit_counts(&mut function, &mut inputs);
-            opaque::hide_wide_saturation(&mut function, &mut inputs);
-        }
+        avoid_driver_faults(&mut function, &context, &mut inputs);
         legalize(&mut function, context.target);
         if context.target.words_only {
             function = words::lower(&function, &memory, &context, &mut inputs)?;

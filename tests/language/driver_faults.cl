@@ -43,3 +43,28 @@ TEST(narrow_loads_straight_after_a_wide_store)
     CHECK(byte, -123);
     CHECK(longs.x, 0x0003000200000001);
 }
+
+TEST(a_long_made_of_four_shorts)
+{
+    typedef struct __attribute__((packed, aligned(2))) { ushort before[3]; ulong value; } Shifted;
+    local ushort *near = (local ushort *)pool + 32 * LANE;
+    *(local uint4 *)near = (uint4)(1, 0x00030002, 0x00050004, 0x00070006) + U(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    CHECK(((local Shifted *)near)->value, 0x0006000500040003);
+    CHECK(near[3] | (ulong)near[4] << 16 | (ulong)near[5] << 32 | (ulong)near[6] << 48, 0x0006000500040003);
+    CHECK(upsample(upsample(near[4], near[3]), upsample(near[2], near[1])), 0x0004000300020000);
+}
+
+constant short TWO_ROWS[2][96] = {{11}, {22}};
+
+TEST(a_low_bit_of_a_long_chooses)
+{
+    global long *longs = (global long *)MINE;
+    longs[0] = L(0x123456789a) + ID;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    uint low = longs[I(0)];
+    long pair[2] = {5, 6};
+    pair[(low + 70000) % 2] += 10;
+    CHECK(pair[0], ID % 2 ? 5 : 15);
+    CHECK(TWO_ROWS[low % 2][I(0)], ID % 2 ? 22 : 11);
+}

@@ -12,7 +12,6 @@ mod access;
 mod divergence;
 mod offsets;
 mod plan;
-mod punning;
 mod shapes;
 mod spaces;
 

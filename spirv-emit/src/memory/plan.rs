@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clport_ir::analysis::{Alignments, Objects, Origins};
-use clport_ir::{ArgumentKind, Atomic, Error, Function, InstData, Object, Op, Space, Value, fence};
+use clport_ir::{ArgumentKind, Atomic, Driver, Error, Function, InstData, Object, Op, Space, Value, fence};
 
 use cranelift_entity::SecondaryMap;
 
-use super::punning::punned_objects;
 use super::shapes::{Extent, Shape, WIDEST_ACCESS};
 use super::spaces::space_of;
 use super::{Memory, Region, Storage};
@@ -38,8 +37,6 @@ pub struct Plan {
     /// Buffers that are reached by address alone have no place.
     pub places: BTreeMap<Object, (usize, Start)>,
     arenas: Vec<(Space, usize)>,
-    /// The objects that must have one view only.
-    punned: BTreeSet<Object>,
 }
 
 /// What the plan needs to know of one access.
@@ -68,11 +65,7 @@ impl Plan {
             divergent,
             places: BTreeMap::new(),
             arenas: Vec::new(),
-            punned: BTreeSet::new(),
         };
-        if context.may_run_on_nvidia() {
-            plan.punned = punned_objects(function, context, &plan);
-        }
         let sites: Vec<_> = function.instructions().filter_map(|inst| plan.site(function, inst)).collect();
         let objects: BTreeSet<_> = plan.origins.all().flat_map(|origin| &origin.objects).copied().collect();
         let in_space =
@@ -183,7 +176,7 @@ impl Plan {
             objects.iter().map(|&object| Variable::new(function, context, object)).collect();
         let total: u64 = variables.iter().filter_map(|variable| variable.bytes).map(u64::from).sum();
         let limit = match (space, context.target.driver) {
-            (Space::Private, clport_ir::Driver::Radv) => MAX_PRIVATE_BYTES_ON_RADV,
+            (Space::Private, Driver::Radv) => MAX_PRIVATE_BYTES_ON_RADV,
             (Space::Private, _) => MAX_PRIVATE_BYTES,
             _ => 1 << 30,
         };
@@ -211,7 +204,6 @@ impl Plan {
         let overlaid = space == Space::Local
             && context.target.explicit_local_layout
             && !has_pool
-            && !objects.iter().any(|object| self.punned.contains(object))
             && (has_stray_access || shapes.values().any(is_mixed));
 
         let (in_arena, alone): (Vec<_>, Vec<_>) = variables
@@ -256,18 +248,14 @@ impl Plan {
                 by_region[region].push(site);
             }
         }
-        let punned: Vec<_> =
-            self.punned.iter().filter_map(|object| Some(self.places.get(object)?.0)).collect();
-        for (index, (region, sites)) in self.memory.regions.iter_mut().zip(by_region).enumerate() {
+        for (region, sites) in self.memory.regions.iter_mut().zip(by_region) {
             let mut shapes = sites.iter().flat_map(|site| site.extent.pieces(None)).map(|piece| piece.1);
             let only_shape = shapes.next().filter(|&first| shapes.all(|shape| shape == first));
             let atoms = || sites.iter().map(|site| site.extent.atom().bytes());
             let widest_atomic =
                 sites.iter().filter(|site| site.atomic).map(|site| site.extent.lane_bytes).max();
-            let has_one_view = punned.contains(&index) && widest_atomic <= atoms().min();
             region.unit = match region.storage {
                 _ if context.target.words_only => Some(Shape::scalar(4)),
-                Storage::Buffer(_) if has_one_view => atoms().min().map(Shape::scalar),
                 Storage::Buffer(_) | Storage::OverlaidLocal { .. } => {
                     region.aliased = only_shape.is_none();
                     None

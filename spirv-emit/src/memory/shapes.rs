@@ -6,7 +6,7 @@ use clport_ir::Type;
 pub const WIDEST_ACCESS: u32 = 16;
 
 /// An integer, or a vector of two or four. Memory is seen as integers only, so that it needs few views.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub ty: Type,
     pub lanes: u32,

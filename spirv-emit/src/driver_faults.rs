@@ -1,0 +1,186 @@
+//! Keeps from each driver the patterns that it compiles wrongly, by hiding one operand.
+
+use clport_ir::analysis::{Cfg, bounds};
+use clport_ir::{
+    Binary, Builder, Cast, Driver, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, Values,
+    opt,
+};
+use rustc_hash::FxHashSet;
+
+use crate::inputs::Inputs;
+use crate::opaque::{hide, hide_where};
+use crate::variant::Context;
+
+pub fn avoid_driver_faults(function: &mut Function, context: &Context, inputs: &mut Inputs) {
+    if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {
+        hide_false_identities(function, inputs);
+    }
+    if context.may_run_on_nvidia() {
+        hide_byte_swaps(function, inputs);
+        hide_narrowed_halves(function, inputs);
+        hide_narrow_bit_counts(function, inputs);
+        hide_wide_saturation(function, inputs);
+        hide_packed_pieces(function, inputs);
+    }
+}
+
+/// Lavapipe 22 takes `x + 0` for `x`, and `x * 0` and `x - x` for zero, whatever it is told about special values.
+fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
+    hide_where(function, inputs, |function, inst, index| {
+        let is_arithmetic = matches!(
+            inst.op,
+            Op::Fma | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv)
+        );
+        let is_zero = function
+            .as_constant(inst.args[index])
+            .is_some_and(|bits| bits & !function.type_of(inst.args[index]).sign_bit() == 0);
+        let repeats = index == 1 && inst.op == Op::Binary(Binary::FSub) && inst.args[0] == inst.args[1];
+        is_arithmetic && inst.float_rules != FloatRules::Fast && (is_zero || repeats)
+    });
+}
+
+/// NVIDIA 580 gets the swap of a short's bytes wrong, however it is spelled. So wherever a shift
+/// by 8 may be half of one, its count is hidden.
+fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
+    let shift_behind = |mut value: Value, ops: &[Binary]| {
+        let masks_or_resizes = |inst: &&InstData| {
+            matches!(inst.op, Op::Binary(Binary::And) | Op::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt))
+        };
+        for _ in 0..4 {
+            value = function.producer(value).filter(masks_or_resizes).map_or(value, |inst| inst.args[0]);
+        }
+        ops.iter()
+            .any(|&op| function.as_binary_with_constant(op, value).is_some_and(|(_, count)| count == 8))
+            .then_some(value)
+    };
+    let mut halves = FxHashSet::default();
+    for inst in function
+        .instructions()
+        .filter(|inst| matches!(inst.op, Op::Binary(Binary::Or | Binary::Xor | Binary::Add)))
+    {
+        for (left, right) in [(inst.args[0], inst.args[1]), (inst.args[1], inst.args[0])] {
+            let may_swap = function.type_of(left) == Type::I16
+                || shift_behind(right, &[Binary::LShr, Binary::AShr]).is_some();
+            halves.extend(shift_behind(left, &[Binary::Shl]).filter(|_| may_swap));
+        }
+    }
+    let is_half = |_: &Function, inst: &InstData| inst.results().any(|result| halves.contains(&result));
+    replace_where(function, is_half, |b, inst| {
+        let count = hide(b, inputs, inst.args[1]);
+        b.binary(Binary::Shl, inst.args[0], count)
+    });
+}
+
+/// NVIDIA 580 drops a round trip through `half`, so it must not see where a narrowed value goes.
+fn hide_narrowed_halves(function: &mut Function, inputs: &mut Inputs) {
+    let narrows = |function: &Function, inst: &InstData| {
+        inst.op == Op::Cast(Cast::FloatResize)
+            && function.type_of(inst.result()) == Type::F16
+            && inst.float_rules != FloatRules::Fast
+    };
+    replace_where(function, narrows, |b, inst| {
+        let half = b.cast(Cast::FloatResize, inst.args[0], Type::F16);
+        hide(b, inputs, half)
+    });
+}
+
+/// NVIDIA 580 counts a `char`'s or `short`'s bits with copies of its sign, so it must not see that a value is that narrow.
+fn hide_narrow_bit_counts(function: &mut Function, inputs: &mut Inputs) {
+    let is_narrow = |function: &Function, inst: &InstData| {
+        inst.op == Op::Unary(Unary::Popcount) && bounds::max(function, inst.args[0]) <= Type::I16.mask()
+    };
+    replace_where(function, is_narrow, |b, inst| {
+        let word = b.resize(inst.args[0], Type::I32, false);
+        let word = hide(b, inputs, word);
+        let count = b.unary(Unary::Popcount, word);
+        b.resize(count, b.type_of(inst.args[0]), false)
+    });
+}
+
+/// NVIDIA 580 gets saturating 64-bit addition and subtraction wrong. It finds them in a choice between a sum and
+/// the end of the range, and in a maximum that is then subtracted from.
+fn hide_wide_saturation(function: &mut Function, inputs: &mut Inputs) {
+    let is_end = |function: &Function, value| {
+        function.type_of(value) == Type::I64 && matches!(function.as_constant(value), Some(0 | u64::MAX))
+    };
+    let is_sum = |function: &Function, value| {
+        function.producer(value).is_some_and(|inst| matches!(inst.op, Op::Binary(Binary::Add | Binary::Sub)))
+    };
+    let may_saturate = |function: &Function, inst: &InstData| match inst.op {
+        Op::Select => {
+            inst.args.iter().any(|&arm| is_end(function, arm))
+                && inst.args.iter().any(|&arm| is_sum(function, arm))
+        }
+        op => op == Op::Binary(Binary::UMax) && function.type_of(inst.result()) == Type::I64,
+    };
+    replace_where(function, may_saturate, |b, inst| {
+        let mut args = inst.args.clone();
+        let hidden = args.iter().position(|&arg| is_end(b.function(), arg)).unwrap_or(args.len() - 1);
+        args[hidden] = hide(b, inputs, args[hidden]);
+        b.pure(inst.op, &args, Type::I64)
+    });
+
+    // The driver makes such choices of branches too.
+    let cfg = Cfg::new(function);
+    let mut b = Builder::at(function, Function::ENTRY);
+    for &block in cfg.order().iter().filter(|&&block| !cfg.is_cycle_entry(block)) {
+        for index in 0..b.function().blocks[block].params.len() {
+            if !cfg.sources(b.function(), block, index).any(|source| is_sum(b.function(), source)) {
+                continue;
+            }
+            for &(from, edge) in cfg.incoming(block) {
+                let source = b.function().blocks[from].exit.edges[edge].args[index];
+                if is_end(b.function(), source) {
+                    b.switch_to(from);
+                    b.function_mut().blocks[from].exit.edges[edge].args[index] = hide(&mut b, inputs, source);
+                }
+            }
+        }
+    }
+}
+
+/// Joining four shorts into a long, NVIDIA 580 can put both halves in the lower register. So it must not see that
+/// what moves to the upper half is made of narrow pieces.
+fn hide_packed_pieces(function: &mut Function, inputs: &mut Inputs) {
+    fn has_piece(function: &Function, value: Value, depth: u32) -> bool {
+        use Binary::*;
+        let Some(inst) = function.producer(value).filter(|_| depth > 0) else { return false };
+        match inst.op {
+            Op::Cast(Cast::ZExt | Cast::SExt)
+                if matches!(function.type_of(inst.args[0]), Type::I8 | Type::I16) =>
+            {
+                true
+            }
+            Op::Cast(Cast::ZExt | Cast::SExt) | Op::Binary(Or | Xor | Add | And | Shl) => {
+                inst.args.iter().any(|&arg| has_piece(function, arg, depth - 1))
+            }
+            _ => false,
+        }
+    }
+    let places_a_piece = |function: &Function, inst: &InstData| {
+        inst.op == Op::Binary(Binary::Shl)
+            && function.type_of(inst.result()) == Type::I64
+            && function.as_constant(inst.args[1]).is_some_and(|count| count % 8 == 0)
+            && has_piece(function, inst.args[0], 5)
+    };
+    replace_where(function, places_a_piece, |b, inst| {
+        let is_word = bounds::max(b.function(), inst.args[0]) <= Type::I32.mask();
+        let piece = b.resize(inst.args[0], if is_word { Type::I32 } else { Type::I64 }, false);
+        let piece = hide(b, inputs, piece);
+        let piece = b.resize(piece, Type::I64, false);
+        b.binary(Binary::Shl, piece, inst.args[1])
+    });
+}
+
+/// Rebuilds the chosen instructions, each of which has one result.
+fn replace_where(
+    function: &mut Function,
+    is_chosen: impl Fn(&Function, &InstData) -> bool,
+    mut build: impl FnMut(&mut Editor, &InstData) -> Value,
+) {
+    if function.instructions().any(|inst| is_chosen(function, inst)) {
+        opt::rewrite(function, |b, inst| {
+            is_chosen(b.function(), inst).then(|| Values::from_slice(&[build(b, inst)]))
+        });
+    }
+}
