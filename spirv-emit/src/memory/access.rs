@@ -182,7 +182,7 @@ impl Lowering<'_> {
         };
         let offset = self.offsets.get(&pointer).copied();
         let offset = offset.unwrap_or_else(|| Offset::new(b.extract_bytes(pointer, 0, Type::I32), 0));
-        if let Some(region) = self.plan.uniform_twin(self.context, region, inst) {
+        if let Some(region) = self.plan.uniform_twin(b.function(), self.context, region, inst) {
             // Narrower access to uniform buffers is an optional feature.
             let unit = extent.pieces(None).any(|piece| piece.1.bytes() < 4).then(|| Shape::scalar(4));
             return Ok(self.transfer(b, inst, Place::Region(region, offset), unit));

@@ -17,6 +17,9 @@ use crate::{ArgumentFacts, Resource};
 /// NVIDIA has this many constant banks to spare.
 const MOST_UNIFORM_BUFFERS: usize = 6;
 
+/// At a variable index, one instruction reads this many bytes of a uniform buffer, and twice as many of any other.
+const WIDEST_INDEXED_CONSTANT: u32 = 8;
+
 /// With more local memory than this for each work-item, too few of them run at once.
 const MOST_LOCAL_BYTES_PER_ITEM: u32 = 320;
 
@@ -40,9 +43,14 @@ pub fn divergent_values(
 
 impl Plan {
     /// The uniform buffer that `inst` should read in place of `region`.
-    pub fn uniform_twin(&mut self, context: &Context, region: usize, inst: &InstData) -> Option<usize> {
-        let regions = &mut self.memory.regions;
-        let Region { storage: Storage::Buffer(resource), read_only: true, ref name, .. } = regions[region]
+    pub fn uniform_twin(
+        &mut self,
+        function: &Function,
+        context: &Context,
+        region: usize,
+        inst: &InstData,
+    ) -> Option<usize> {
+        let Region { storage: Storage::Buffer(resource), read_only: true, .. } = self.memory.regions[region]
         else {
             return None;
         };
@@ -58,7 +66,14 @@ impl Plan {
         if !fits || !matches!(inst.op, Op::Load(access) if !access.volatile) || self.divergent[inst.args[0]] {
             return None;
         }
-        let twin = Region::new(Storage::Uniform(resource), name);
+        let extent = self.extent(function, inst);
+        if extent.lane_bytes * extent.lanes > WIDEST_INDEXED_CONSTANT
+            && function.as_fixed_address(inst.args[0]).is_none()
+        {
+            return None;
+        }
+        let regions = &mut self.memory.regions;
+        let twin = Region::new(Storage::Uniform(resource), &regions[region].name);
         regions.iter().position(|region| region.storage == twin.storage).or_else(|| {
             let taken = regions.iter().filter(|region| matches!(region.storage, Storage::Uniform(_))).count();
             (taken < MOST_UNIFORM_BUFFERS).then(|| {
