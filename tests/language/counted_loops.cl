@@ -86,6 +86,17 @@ TEST(loops_that_test_at_their_end)
         while (++j < last);
     CHECK(*MINE, max(last, 0));
 
+    uint k = 3, count = 0;
+    do
+        count += I(1);
+    while ((k += 2) - 2 < 2001);
+    CHECK(count, 1000);
+    k = 0;
+    do
+        count -= I(1);
+    while (k++ < 998);
+    CHECK(count, 1);
+
     j = 5;
     do
         turns++;

@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::ssa::{build_ssa, pass_in_variables};
 use crate::analysis::{Cfg, LoopId, Loops};
-use crate::{Block, Builder, Compare, Exit, ExitKind, Function, Op, Type, Value};
+use crate::{Binary, Block, Builder, Compare, Exit, ExitKind, Function, Op, Type, Value};
 
 /// How far above a loop its guard is looked for.
 const FURTHEST_GUARD: usize = 8;
@@ -67,7 +67,7 @@ pub fn unrotate_loops(function: &mut Function) -> bool {
     true
 }
 
-fn last_test(function: &Function, cfg: &Cfg, loops: &Loops, id: LoopId) -> Option<LastTest> {
+fn last_test(function: &mut Function, cfg: &Cfg, loops: &Loops, id: LoopId) -> Option<LastTest> {
     let (header, blocks) = (loops.all[id].header, &loops.all[id].blocks);
     let mut back_edges = cfg.back_edges(header);
     let (latch, edge) = back_edges.next().filter(|_| back_edges.next().is_none())?;
@@ -86,7 +86,17 @@ fn last_test(function: &Function, cfg: &Cfg, loops: &Loops, id: LoopId) -> Optio
     }
     let inst = function.producer(exit.args[0])?;
     let Op::Compare(op) = inst.op else { return None };
-    let next_turn = &function.blocks[latch].exit.edges[edge].args;
+    let (stays, next_turn) = (1 - leaves(block)?, &function.blocks[latch].exit.edges[edge].args);
+    // LLVM writes `i + 1 < 128` as `i < 127`. The two differ only where `i` wraps around, which it never reaches.
+    if let (Compare::ULt | Compare::SLt, 0, Some(bound)) = (op, stays, function.as_constant(inst.args[1]))
+        && let Some(index) = function.blocks[header].params.iter().position(|&param| param == inst.args[0])
+        && let Some((counter, step)) = function.as_binary_with_constant(Binary::Add, next_turn[index])
+        && counter == inst.args[0]
+        && bound.max(step) < function.type_of(counter).sign_bit() / 4
+    {
+        let bound = function.constant(function.type_of(counter), bound + step);
+        return Some(LastTest { block, stays, op, operands: [counter, bound] });
+    }
     let [left, right] = [0, 1].map(|index| {
         let operand = inst.args[index];
         let is_fixed =
@@ -94,7 +104,7 @@ fn last_test(function: &Function, cfg: &Cfg, loops: &Loops, id: LoopId) -> Optio
         let carried = next_turn.iter().position(|&arg| arg == operand);
         carried.map(|index| function.blocks[header].params[index]).or_else(|| is_fixed().then_some(operand))
     });
-    Some(LastTest { block, stays: 1 - leaves(block)?, op, operands: [left?, right?] })
+    Some(LastTest { block, stays, op, operands: [left?, right?] })
 }
 
 fn holds_on_entry(function: &mut Function, cfg: &Cfg, header: Block, test: &LastTest) -> bool {
