@@ -60,7 +60,7 @@ pub fn c(text: &[u8]) {
 pub fn kernel_spirv(module: &[u8]) {
     if clport_frontend::is_spirv(module) {
         on_compiler_stack(|| {
-            std::hint::black_box(clport_frontend::specialization_constants(module));
+            std::hint::black_box(clport_frontend::specialization_constants(module).ok());
             compiler::run(module, &BuildOptions::default());
         });
     }
@@ -88,7 +88,7 @@ pub fn binary(bytes: &[u8]) {
 /// Build options, and what they make of a source that uses the macros `A` and `F`.
 pub fn options(text: &[u8]) {
     let text = String::from_utf8_lossy(text);
-    std::hint::black_box(BuildOptions::parse_link(&text).map_err(|error| error.to_string())).ok();
+    std::hint::black_box(BuildOptions::parse_link(&text).err().map(|error| error.to_string()));
     if let Ok(options) = BuildOptions::parse(&text) {
         on_compiler_stack(|| preprocess(&Source::new("<input>", "A F(A, 1)\n#if A\n#endif"), &options));
     }
