@@ -4,6 +4,7 @@
 mod compiler;
 #[path = "../../src/launch/printf.rs"]
 mod formatter;
+pub mod mutate;
 
 use std::sync::LazyLock;
 
@@ -13,9 +14,24 @@ use clport_ir::printf::records;
 use clport_ir::{Features, STACK_BYTES};
 use xxhash_rust::xxh3::xxh3_128;
 
-/// Defines a target. Built without cargo-fuzz, it runs the files that its command line names.
+/// Defines a target, perhaps with a mutator from [`mutate`]. Built without cargo-fuzz, it runs the files that its command line names.
 #[macro_export]
 macro_rules! target {
+    ($run:path, $mutate:path) => {
+        $crate::target!($run);
+
+        #[cfg(fuzzing)]
+        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            let mut rng = fastrand::Rng::with_seed(seed.into());
+            match (rng.u8(..4) > 0).then(|| $mutate(&data[..size], &mut rng)).flatten() {
+                Some(changed) if (1..=max_size).contains(&changed.len()) => {
+                    data[..changed.len()].copy_from_slice(&changed);
+                    changed.len()
+                }
+                _ => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
+            }
+        });
+    };
     ($run:path) => {
         #[cfg(fuzzing)]
         libfuzzer_sys::fuzz_target!(|input: &[u8]| $run(input));
