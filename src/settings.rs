@@ -118,7 +118,7 @@ impl Settings {
             "Launch through the module that clport compile writes, with no knowledge of the launch."),
         row!("CLPORT_STAGED", "0 or 1", staged = switch,
             "Transfer through staging buffers even where the device shares the host's memory."),
-        row!("CLPORT_QUIRKS", "a list of loop_cap, watchdog, checked_descriptors, constant_cache and slow_private_memory", quirks = quirks,
+        row!("CLPORT_QUIRKS", "a list of loop_cap, watchdog, checked_descriptors, constant_cache, slow_private_memory and racy_pipelines", quirks = quirks,
             "Work around these faults even on a driver that is not known to have them."),
     ];
 

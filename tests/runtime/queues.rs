@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use clport::{Error, QueueOptions, Status, UserEvent, args, clock_ns};
 
-use crate::{ADD, device, direct_and_staged, kernel};
+use crate::{ADD, device, device_with, direct_and_staged, kernel};
 
 const OUT_OF_ORDER: QueueOptions = QueueOptions { out_of_order: true, profiling: false };
 
@@ -135,6 +135,28 @@ fn threads_share_a_kernel_while_buffers_come_and_go() {
                     }
                     queue.read(&buffer, &mut result).unwrap();
                     assert_eq!(result, [round + 10 * thread; 64]);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn kernels_that_are_built_while_other_threads_launch_run_their_own_code() {
+    let device = device_with(|settings| {
+        settings.quirks |= clport::Quirks::RACY_PIPELINES;
+        settings.cache = false;
+    });
+    std::thread::scope(|scope| {
+        for thread in 0..4 {
+            let device = &device;
+            scope.spawn(move || {
+                let buffer = device.buffer::<i32>(1).unwrap();
+                for value in (0..6).map(|round| round % 3 * 2 + thread % 2) {
+                    let store =
+                        kernel(device, &format!("kernel void store(global int *x) {{ *x = {value}; }}"));
+                    store.launch(1, &args![&buffer]).unwrap();
+                    assert_eq!(buffer.to_vec().unwrap(), [value]);
                 }
             });
         }

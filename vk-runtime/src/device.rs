@@ -8,6 +8,7 @@ use ash::{khr, vk};
 use parking_lot::Mutex;
 
 use crate::allocator::{Allocator, Block};
+use crate::code_gate::CodeGate;
 use crate::{Adapter, Capabilities, DeviceInfo, Result, Sampler};
 
 pub struct Device {
@@ -16,6 +17,7 @@ pub struct Device {
     pub(crate) push_descriptor: khr::push_descriptor::Device,
     pub(crate) samplers: Mutex<HashMap<(Sampler, bool), vk::Sampler>>,
     pub(crate) allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub(crate) code_gate: CodeGate,
     queue: Arc<std::sync::Mutex<vk::Queue>>,
 }
 
@@ -36,6 +38,7 @@ impl Device {
             raw,
             samplers: Mutex::default(),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            code_gate: CodeGate::default(),
             queue,
         }))
     }

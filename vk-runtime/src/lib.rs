@@ -13,6 +13,7 @@ mod adapter;
 mod allocator;
 mod batch;
 mod buffer;
+mod code_gate;
 mod copier;
 mod copy;
 mod device;

@@ -8,7 +8,7 @@ use ash::vk;
 use smallvec::SmallVec;
 
 use crate::buffer::PADDING;
-use crate::{Device, Error, Image, Result, Sampler, Span, TexelView};
+use crate::{Device, Error, Image, Quirks, Result, Sampler, Span, TexelView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DescriptorKind {
@@ -67,8 +67,15 @@ impl Pipeline {
     /// The module must be valid for this device and agree with the rest of `source`, whose `cache` must be empty
     /// or have come from here undamaged.
     pub unsafe fn new(device: &Arc<Device>, source: &PipelineSource) -> Result<(Arc<Self>, Vec<u8>)> {
-        // SAFETY: the caller vouches for `source`.
-        unsafe { Self::with_flags(device, source, vk::PipelineCreateFlags::empty()) }
+        // SAFETY: the caller vouches for `source`, and any other cache comes from building it.
+        let make = |source: &PipelineSource| unsafe {
+            Self::with_flags(device, source, vk::PipelineCreateFlags::empty())
+        };
+        if !device.info().quirks.contains(Quirks::RACY_PIPELINES) {
+            return make(source);
+        }
+        let cache = source.cache.unwrap_or_default();
+        device.code_gate.build(cache, |cache| make(&PipelineSource { cache: Some(cache), ..*source }))
     }
 
     pub(crate) unsafe fn with_flags(

@@ -18,6 +18,8 @@ bitflags::bitflags! {
         const CONSTANT_CACHE = 1 << 3;
         /// A private array whose index differs between work-items costs a memory transaction for each.
         const SLOW_PRIVATE_MEMORY = 1 << 4;
+        /// A pipeline that was made while another thread submitted may run another pipeline's code (NVIDIA).
+        const RACY_PIPELINES = 1 << 5;
     }
 }
 
@@ -30,7 +32,10 @@ impl Quirks {
         let runs_freely = driver == Driver::Lavapipe || driver == Driver::Nvidia && !cfg!(windows);
         quirks.set(Self::WATCHDOG, !runs_freely);
         quirks.set(
-            Self::CHECKED_DESCRIPTORS | Self::CONSTANT_CACHE | Self::SLOW_PRIVATE_MEMORY,
+            Self::CHECKED_DESCRIPTORS
+                | Self::CONSTANT_CACHE
+                | Self::SLOW_PRIVATE_MEMORY
+                | Self::RACY_PIPELINES,
             driver == Driver::Nvidia,
         );
         quirks

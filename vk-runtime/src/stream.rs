@@ -270,9 +270,10 @@ impl Stream {
         let device = &self.device.raw;
         // SAFETY: the batch is recording, and the queue is locked.
         let submitted = unsafe {
-            device
-                .end_command_buffer(batch.commands)
-                .and_then(|()| device.queue_submit(*self.device.queue(), &[info], vk::Fence::null()))
+            device.end_command_buffer(batch.commands).and_then(|()| {
+                let (queue, _gate) = (self.device.queue(), self.device.code_gate.submission());
+                device.queue_submit(*queue, &[info], vk::Fence::null())
+            })
         };
         submitted.map_err(|code| self.fail(code.into()))?;
         self.flight.lock().running.push_back(batch);
