@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use clport::ir::{Argument, ArgumentKind, KernelSignature, Numeric};
-use clport::{Arg, Buffer, Device};
+use clport::ir::{Argument, ArgumentKind, ImageAccess, KernelSignature};
+use clport::{Arg, Buffer, Device, Image};
 
 use super::array::{Array, Layout};
-use super::numbers;
-use crate::words::Sizes;
+use super::{image, numbers};
 
 /// A parameter and its value.
 pub struct Bound<'k> {
@@ -18,7 +17,8 @@ pub struct Bound<'k> {
 
 enum Value {
     Plain(Arg),
-    Array(Buffer<u8>, Layout),
+    Buffer(Buffer<u8>, Layout),
+    Image(Image, Layout),
 }
 
 impl Bound<'_> {
@@ -29,23 +29,31 @@ impl Bound<'_> {
     pub fn argument(&self) -> Arg {
         match &self.value {
             Value::Plain(argument) => argument.clone(),
-            Value::Array(buffer, _) => buffer.into(),
+            Value::Buffer(buffer, _) => buffer.into(),
+            Value::Image(image, _) => image.into(),
         }
     }
 
-    pub fn is_buffer(&self) -> bool {
-        matches!(self.value, Value::Array(..))
+    pub fn is_memory(&self) -> bool {
+        !matches!(self.value, Value::Plain(_))
     }
 
-    pub fn is_writable_buffer(&self) -> bool {
-        let is_constant = matches!(self.parameter.kind, ArgumentKind::Buffer { constant: true, .. });
-        self.is_buffer() && !is_constant && !self.parameter.is_const
+    pub fn is_writable(&self) -> bool {
+        let is_constant = matches!(
+            self.parameter.kind,
+            ArgumentKind::Buffer { constant: true, .. }
+                | ArgumentKind::Image { access: ImageAccess::ReadOnly, .. }
+        );
+        self.is_memory() && !is_constant && !self.parameter.is_const
     }
 
-    /// What the buffer holds now, in the type and shape that it was given.
+    /// What the buffer or image holds now, in the type and shape that it was given.
     pub fn contents(&self) -> Result<Array> {
-        let Value::Array(buffer, layout) = &self.value else { bail!("{} is not a buffer", self.name()) };
-        Ok(Array::from_device(layout.clone(), buffer.to_vec()?))
+        match &self.value {
+            Value::Buffer(buffer, layout) => Ok(Array::from_device(layout.clone(), buffer.to_vec()?)),
+            Value::Image(image, layout) => Ok(Array::from_device(layout.clone(), image.to_vec()?)),
+            Value::Plain(_) => bail!("{} is neither a buffer nor an image", self.name()),
+        }
     }
 }
 
@@ -88,7 +96,11 @@ pub fn bind<'k>(device: &Device, kernel: &'k KernelSignature, words: &[String]) 
 fn value(device: &Device, kind: ArgumentKind, text: &str) -> Result<Value> {
     Ok(Value::Plain(match kind {
         ArgumentKind::Buffer { .. } if text.eq_ignore_ascii_case("null") => Arg::Null,
-        ArgumentKind::Buffer { element, .. } => return buffer(device, element, text),
+        ArgumentKind::Buffer { element, .. } => {
+            let (layout, bytes) =
+                Array::named(text, element, device)?.into_device(element).with_context(|| text.to_owned())?;
+            return Ok(Value::Buffer(device.buffer_from(&bytes)?, layout));
+        }
         ArgumentKind::Value(numeric) => Arg::bytes(&numbers::parse_vector(numeric, text)?),
         ArgumentKind::Local { .. } => {
             let bytes = text.parse().ok().filter(|&bytes| bytes > 0);
@@ -103,18 +115,9 @@ fn value(device: &Device, kind: ArgumentKind, text: &str) -> Result<Value> {
             );
             Arg::bytes(&data)
         }
-        ArgumentKind::Image { .. } | ArgumentKind::Sampler => {
-            bail!("images and samplers need a host program: use the Rust API or `clport exec`")
+        ArgumentKind::Image { shape, .. } => {
+            return image::load(device, shape, text).map(|(image, layout)| Value::Image(image, layout));
         }
+        ArgumentKind::Sampler => image::sampler(text)?.into(),
     }))
-}
-
-fn buffer(device: &Device, element: Option<Numeric>, text: &str) -> Result<Value> {
-    if let Some(shape) = text.strip_prefix("zeros:") {
-        let layout = Layout::new(element, shape.parse::<Sizes>()?.0)?;
-        return Ok(Value::Array(device.buffer(layout.device_bytes()?)?, layout));
-    }
-    let (layout, bytes) =
-        Array::read(text.as_ref())?.into_device(element).with_context(|| text.to_owned())?;
-    Ok(Value::Array(device.buffer_from(&bytes)?, layout))
 }

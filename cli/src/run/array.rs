@@ -7,10 +7,15 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use clport::Device;
 use clport::ir::{Numeric, Scalar};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use super::numbers;
+use crate::words::Sizes;
+
+/// What stands before the shape of an array that comes from no file.
+const ZEROS: &str = "zeros:";
 
 /// Printing shows this many values at most, half from each end.
 const SHOWN: usize = 64;
@@ -18,9 +23,9 @@ const SHOWN: usize = 64;
 #[derive(Clone)]
 pub struct Layout {
     dtype: DType,
-    shape: Vec<usize>,
+    pub shape: Vec<usize>,
     /// What the kernel takes the elements for; bytes, if they are structs.
-    scalar: Scalar,
+    pub scalar: Scalar,
     /// Whether the last axis is the three lanes of a vector.
     is_padded: bool,
 }
@@ -33,7 +38,8 @@ pub struct Array {
 
 impl Layout {
     /// The layout of a new array of `element`s, whose lanes make one more axis.
-    pub fn new(element: Option<Numeric>, mut shape: Vec<usize>) -> Result<Self> {
+    fn of_zeros(element: Option<Numeric>, shape: &str) -> Result<Self> {
+        let Sizes(mut shape) = shape.parse()?;
         let Numeric { scalar, lanes } = element.unwrap_or(Numeric { scalar: Scalar::UChar, lanes: 1 });
         shape.extend((lanes > 1).then_some(usize::from(lanes)));
         let dtype = DType::Plain(numbers::numpy_type(scalar).0.parse()?);
@@ -47,14 +53,18 @@ impl Layout {
             .try_fold(item, |bytes, &side| bytes.checked_mul(side))
             .context("the shape is too large")
     }
-
-    pub fn device_bytes(&self) -> Result<usize> {
-        let bytes = self.file_bytes()?;
-        Ok(if self.is_padded { bytes.saturating_add(bytes / 3) } else { bytes })
-    }
 }
 
 impl Array {
+    /// The file called `text`, or for `zeros:SHAPE` a new array of `element`s that `device` could hold.
+    pub fn named(text: &str, element: Option<Numeric>, device: &Device) -> Result<Self> {
+        let Some(shape) = text.strip_prefix(ZEROS) else { return Self::read(text.as_ref()) };
+        let layout = Layout::of_zeros(element, shape)?;
+        let (size, most) = (layout.file_bytes()?, device.info().max_buffer_bytes);
+        ensure!(size as u64 <= most, "the shape is too large: {size} bytes, where the device takes {most}");
+        Ok(Self { layout, bytes: vec![0; size] })
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         Self::parse(file).with_context(|| format!("{} is not a usable .npy file", path.display()))
@@ -104,6 +114,18 @@ impl Array {
             "its {count} values do not fill vectors of {lanes}"
         );
         Ok((layout, bytes))
+    }
+
+    /// The bytes of an array of numbers, whatever their type.
+    pub fn into_scalars(self) -> Result<(Layout, Vec<u8>)> {
+        use Scalar::*;
+        let dtype = &self.layout.dtype;
+        let mut scalars =
+            [UChar, Char, UShort, Short, UInt, Int, ULong, Long, Half, Float, Double].into_iter();
+        let scalar = scalars
+            .find(|&scalar| holds(dtype, scalar) && dtype.num_bytes() == Some(numbers::size_of(scalar)));
+        let scalar = scalar.with_context(|| format!("it holds {}, not plain numbers", dtype.descr()))?;
+        self.into_device(Some(Numeric { scalar, lanes: 1 }))
     }
 
     pub fn from_device(layout: Layout, bytes: Vec<u8>) -> Self {

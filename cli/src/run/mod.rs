@@ -2,6 +2,7 @@
 
 mod arguments;
 mod array;
+mod image;
 mod numbers;
 
 use std::io::{Write, stdout};
@@ -21,7 +22,9 @@ Give the kernel's arguments in order, or as NAME=VALUE:
   buffer             FILE.npy   zeros:1024   zeros:32x32   null
   __local pointer    its size in bytes
   struct             FILE.npy with the struct's bytes
-Without --out, the buffers that are not const are printed.
+  image              FILE.npy   zeros:480x640x4   norm:BYTES.npy   int:BYTES.npy
+  sampler            nearest   linear,repeat,normalized
+Without --out, the buffers and images that the kernel may write are printed.
 
 Example:
   clport run saxpy.cl --global 1024 2.5 x.npy y.npy --out y=result.npy";
@@ -48,7 +51,7 @@ pub struct Options {
     /// Report every access to memory that is out of bounds, and fail if there is one
     #[arg(long)]
     check: bool,
-    /// Save the buffer argument NAME after the launch; may be repeated
+    /// Save the buffer or image argument NAME after the launch; may be repeated
     #[arg(short, long, value_name = "NAME=FILE.npy", value_parser = parse_destination)]
     out: Vec<(String, PathBuf)>,
 }
@@ -76,7 +79,7 @@ pub fn run(options: &Options, build_options: &str) -> Result<()> {
     ensure!(device.bad_accesses().is_empty(), "the kernel went out of bounds");
 
     if outputs.is_empty() {
-        for bound in arguments.iter().filter(|bound| bound.is_writable_buffer()) {
+        for bound in arguments.iter().filter(|bound| bound.is_writable()) {
             writeln!(stdout(), "{} = {}", bound.name(), bound.contents()?)?;
         }
     }
@@ -105,8 +108,9 @@ fn range(options: &Options) -> Result<NdRange> {
 
 fn open_outputs<'a>(options: &Options, arguments: &'a [Bound]) -> Result<Vec<(&'a Bound<'a>, Output)>> {
     let outputs = options.out.iter().enumerate().map(|(index, (name, path))| {
-        let bound = arguments.iter().find(|bound| bound.name() == name && bound.is_buffer());
-        let bound = bound.with_context(|| format!("--out {name}: no buffer argument has that name"))?;
+        let bound = arguments.iter().find(|bound| bound.name() == name && bound.is_memory());
+        let bound =
+            bound.with_context(|| format!("--out {name}: no buffer or image argument has that name"))?;
         let is_repeated = options.out[..index].iter().any(|(_, earlier)| earlier == path);
         ensure!(!is_repeated, "--out names {} twice", path.display());
         Ok((bound, Output::create(path, &options.file)?))

@@ -120,6 +120,25 @@ fn pads_three_vectors_and_keeps_records() {
 }
 
 #[test]
+fn takes_images_and_samplers() {
+    let source = "kernel void k(read_only image2d_t in, sampler_t sampler, write_only image2d_t out) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        write_imagef(out, at, read_imagef(in, sampler, at + (int2)(1, 0)));
+    }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    folder.save("grey.npy", "'|u1'", false, "(2, 3)", &[0_u8, 255, 0, 0, 0, 255]);
+    folder.save("rgb.npy", "'<f4'", false, "(1, 1, 3)", &[0.0_f32; 3]);
+    let run = |line: &str| folder.clport(&format!("run k.cl --global 3x2 {line}"));
+    assert_eq!(run("norm:grey.npy clamp zeros:2x3").succeeds(), "out = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0]\n");
+    run("norm:grey.npy nearest norm:grey.npy -o out=moved.npy").succeeds();
+    assert_eq!(folder.load("moved.npy"), ("'|u1'".to_owned(), vec![2, 3], vec![255_u8, 0, 0, 0, 255, 255]));
+    run("grey.npy nearest zeros:2x3").fails(1, "write norm:grey.npy");
+    run("rgb.npy nearest zeros:2x3").fails(1, "1, 2 or 4 channels");
+    run("zeros:2x3 repeat zeros:2x3").fails(1, "must be normalized");
+    run("zeros:99999999x99999999 nearest zeros:2x3").fails(1, "too large");
+}
+
+#[test]
 fn shows_what_the_kernel_prints() {
     let folder = Folder::with(&[("k.cl", r#"kernel void k(int2 v) { printf("%v2hld\n", v); }"#)]);
     assert_eq!(folder.clport("run k.cl --global 1 3,-4").succeeds(), "3,-4\n");
@@ -146,7 +165,7 @@ fn bad_input_names_the_cause_and_leaves_every_file() {
         ("k.cl 1 short.npy y.npy", "and it has 16"),
         ("k.cl 1 zeros:99999999999x99999999999 y.npy", "too large"),
         ("k.cl 1 x.npy y.npy --local 3", "3"),
-        ("k.cl 1 x.npy y.npy --out a=a.npy", "no buffer argument has that name"),
+        ("k.cl 1 x.npy y.npy --out a=a.npy", "no buffer or image argument has that name"),
         ("k.cl 1 x.npy y.npy --out x=y.npy", "twice"),
         ("k.cl 1 x.npy y.npy --out x=absent/x.npy", "cannot write absent/x.npy"),
         ("two.cl 1 x.npy y.npy", "saxpy, count"),
