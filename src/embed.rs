@@ -1,7 +1,8 @@
 //! Running inside an engine that has a Vulkan device already.
 //!
-//! [`Device::from_engine`] and [`Buffer::from_engine`] adopt the engine's objects, and [`Kernel::record`](crate::Kernel::record)
-//! puts a launch into its command buffer. `examples/embed.rs` is a whole program.
+//! [`Device::from_engine`] and [`Buffer::from_engine`] adopt the engine's objects, and
+//! [`Kernel::record`](crate::Kernel::record) puts a launch into its command buffer. `examples/embed.rs` is a whole
+//! program.
 
 use std::sync::Arc;
 

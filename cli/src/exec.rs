@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 
 #[derive(Args)]
@@ -46,15 +46,17 @@ pub fn exec(options: &Options) -> Result<()> {
     Err(become_program(command)).with_context(|| format!("cannot run {}", options.command[0].display()))
 }
 
+/// It lies beside the command in a build, and under the same prefix in a package.
 fn platform_library() -> Result<PathBuf> {
-    let library = std::env::current_exe()?.with_file_name(format!("{DLL_PREFIX}clport_opencl{DLL_SUFFIX}"));
-    ensure!(
-        library.is_file(),
-        "the platform library {} is missing; build it with `cargo build --release --workspace`, \
-         and keep it beside the command",
-        library.display()
-    );
-    Ok(library)
+    let (command, name) = (std::env::current_exe()?, format!("{DLL_PREFIX}clport_opencl{DLL_SUFFIX}"));
+    let places = [command.with_file_name(&name), command.with_file_name("../lib").join(&name)];
+    places.into_iter().find_map(|place| place.canonicalize().ok()).with_context(|| {
+        format!(
+            "the platform library {name} is neither beside {} nor in ../lib. The .deb and the tarball have it, and \
+             `cargo build --release -p clport-opencl` makes it; `cargo install` installs only the command",
+            command.display()
+        )
+    })
 }
 
 /// Replaces this process, so that signals and the exit status are the program's own. Returns only on failure.

@@ -5,12 +5,14 @@ mod compile;
 mod devices;
 mod exec;
 mod gallery;
+mod help;
 mod inspect;
 mod output;
 mod run;
 mod words;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -19,7 +21,7 @@ use clap::{CommandFactory, Parser};
 
 /// Runs OpenCL C kernels on any Vulkan device
 #[derive(Parser)]
-#[command(name = "clport", version)]
+#[command(name = "clport", version, after_long_help = help::environment())]
 enum Command {
     /// Compile OpenCL C to one Vulkan SPIR-V module with every kernel; needs no device
     #[command(after_help = build_options::HELP)]
@@ -36,6 +38,11 @@ enum Command {
     Devices,
     /// Run the samples and check their results
     Gallery(gallery::Options),
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages, for packaging
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
 }
 
 fn main() -> ExitCode {
@@ -62,6 +69,8 @@ fn run() -> Result<()> {
         Command::Exec(options) => exec::exec(&options),
         Command::Devices => devices::list(),
         Command::Gallery(options) => gallery::run(&options),
+        Command::Completions { shell } => help::completions(Command::command(), shell),
+        Command::Manual { folder } => help::manual(Command::command(), &folder),
     }
 }
 

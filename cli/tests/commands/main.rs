@@ -1,5 +1,8 @@
 //! The `clport` command, run as a user would run it.
 
+// The tests use links, permissions and signals.
+#![cfg(unix)]
+
 mod compile;
 mod exec;
 mod inspect;
@@ -120,6 +123,17 @@ fn without_a_device_the_message_says_what_to_install() {
     for line in ["devices", "gallery", "run k.cl --global 1 1 zeros:1 zeros:1", "exec true"] {
         folder.clport(line).without_vulkan().fails(1, "mesa-vulkan-drivers");
     }
+}
+
+#[test]
+fn completions_and_manual_pages_cover_the_options_and_settings() {
+    let folder = Folder::with(&[]);
+    assert!(folder.clport("completions bash").succeeds().contains("--global"));
+    folder.clport("manual man1").succeeds();
+    let page = |name| String::from_utf8(folder.read(name)).unwrap();
+    assert!(
+        page("man1/clport.1").contains("CLPORT_DEVICE") && page("man1/clport-run.1").contains("zeros:1024")
+    );
 }
 
 #[test]
