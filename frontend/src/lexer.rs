@@ -188,7 +188,13 @@ pub fn scan(text: &[u8], names: &mut Interner) -> (TokenKind, Symbol, usize) {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number_length(text)),
         [b'L', b'\'', ..] if let Ok(length) = quoted_length(&text[1..]) => (TokenKind::Character, length + 1),
         [first, ..] if CONTINUES_WORD[*first as usize] => {
-            (TokenKind::Identifier, text.iter().take_while(|&&byte| CONTINUES_WORD[byte as usize]).count())
+            let word = &text[..text.iter().take_while(|&&byte| CONTINUES_WORD[byte as usize]).count()];
+            if !word.is_ascii() && str::from_utf8(word).is_err() {
+                // An escape would not read as a name again when a program binary is opened.
+                let latin1: String = word.iter().copied().map(char::from).collect();
+                return (TokenKind::Identifier, names.intern(&latin1), word.len());
+            }
+            (TokenKind::Identifier, word.len())
         }
         [quote @ (b'"' | b'\''), ..] => match quoted_length(text) {
             Ok(length) if *quote == b'"' => (TokenKind::String, length),

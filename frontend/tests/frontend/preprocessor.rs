@@ -213,3 +213,10 @@ fn faults_are_named() {
         assert_eq!(errors(text, ""), [error]);
     }
 }
+
+#[test]
+fn a_latin_1_name_survives_being_stored() {
+    let stored =
+        clean(b"kernel void gr\xf6\xdfe(global int *\xe4) { *\xe4 = 1; }", "").preprocessed.to_string();
+    assert_eq!(clean(&stored, "").module.kernels[0].signature.name, "gr\u{f6}\u{df}e");
+}
