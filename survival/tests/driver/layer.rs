@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk;
-use clport_faults::Hook;
+use clport_survival::Hook;
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -28,7 +28,7 @@ pub fn built_library(name: &str) -> Result<PathBuf> {
 ///
 /// The process must have no other thread.
 pub unsafe fn install(folder: &Path) -> Result<()> {
-    let library = built_library("clport_faults")?;
+    let library = built_library("clport_survival")?;
     let layer = json!({
         "name": NAME, "type": "GLOBAL", "library_path": library, "api_version": "1.3.0",
         "implementation_version": "1", "description": "Makes calls fail",
