@@ -78,24 +78,24 @@ pub struct BuildOptions {
     pub language: LanguageVersion,
     pub warnings: Warnings,
     pub single_precision_constant: bool,
-    pub denorms_are_zero: bool,
     pub correctly_rounded_divide_sqrt: bool,
     pub opt_disable: bool,
-    pub mad_enable: bool,
-    pub no_signed_zeros: bool,
     pub unsafe_math: bool,
-    pub finite_math_only: bool,
     pub fast_relaxed_math: bool,
-    pub kernel_arg_info: bool,
     pub uniform_work_group_size: bool,
     /// `-create-library`, which only [`BuildOptions::parse_link`] accepts.
     pub create_library: bool,
-    /// `-enable-link-options`, which only [`BuildOptions::parse_link`] accepts.
-    pub enable_link_options: bool,
 }
 
 /// Options that are accepted and change nothing here.
 const IGNORED: &[&str] = &[
+    "-cl-denorms-are-zero",
+    "-cl-finite-math-only",
+    "-cl-kernel-arg-info",
+    "-cl-mad-enable",
+    // The specification has spelled it both ways.
+    "-cl-no-signed-zeroes",
+    "-cl-no-signed-zeros",
     "-g",
     "-g0",
     "-fuse-native",
@@ -166,8 +166,8 @@ impl BuildOptions {
         let mut words = split_words(text)?;
         let mut take = |flag: &str| words.extract_if(.., |word| word == flag).count() > 0;
         let (create_library, enable_link_options) = (take("-create-library"), take("-enable-link-options"));
-        let options = Self { create_library, enable_link_options, ..Self::from_words(words)? };
-        if options.enable_link_options && !options.create_library {
+        let options = Self { create_library, ..Self::from_words(words)? };
+        if enable_link_options && !create_library {
             return Err(OptionError::LinkOptionsWithoutLibrary);
         }
         Ok(options)
@@ -182,26 +182,11 @@ impl BuildOptions {
     /// Returns whether `word` is an option that takes no value.
     fn set_flag(&mut self, word: &str) -> bool {
         match word {
-            "-cl-denorms-are-zero" => self.denorms_are_zero = true,
-            "-cl-mad-enable" => self.mad_enable = true,
-            // The specification has spelled it both ways.
-            "-cl-no-signed-zeros" | "-cl-no-signed-zeroes" => self.no_signed_zeros = true,
-            "-cl-finite-math-only" => self.finite_math_only = true,
-            "-cl-unsafe-math-optimizations" => {
-                self.unsafe_math = true;
-                self.no_signed_zeros = true;
-                self.mad_enable = true;
-            }
-            "-cl-fast-relaxed-math" => {
-                self.set_flag("-cl-unsafe-math-optimizations");
-                self.finite_math_only = true;
-                self.fast_relaxed_math = true;
-            }
-
+            "-cl-unsafe-math-optimizations" => self.unsafe_math = true,
+            "-cl-fast-relaxed-math" => (self.unsafe_math, self.fast_relaxed_math) = (true, true),
             "-cl-single-precision-constant" => self.single_precision_constant = true,
             "-cl-fp32-correctly-rounded-divide-sqrt" => self.correctly_rounded_divide_sqrt = true,
             "-cl-opt-disable" => self.opt_disable = true,
-            "-cl-kernel-arg-info" => self.kernel_arg_info = true,
             "-cl-uniform-work-group-size" => self.uniform_work_group_size = true,
             "-w" => self.warnings = Warnings::Suppress,
             "-Werror" if self.warnings == Warnings::Report => self.warnings = Warnings::Deny,

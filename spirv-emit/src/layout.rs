@@ -3,9 +3,6 @@
 use clport_ir::{ImageQuery, KernelSignature};
 use serde::{Deserialize, Serialize};
 
-/// Every buffer's start, in its descriptor and as an address, is a multiple of this.
-pub const BUFFER_ALIGN: u32 = 128;
-
 /// The specialization constants that give the group's size, if [`KernelLayout::group_size`] does not.
 pub const GROUP_SIZE_CONSTANTS: [u32; 3] = [0, 1, 2];
 
