@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use clport_bench::SourceFile;
+use clport_bench::{SourceFile, run_tool};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -94,7 +94,7 @@ fn sum_up(title: &str, pairs: &[Pair]) {
 
 /// Prints a row for each kernel of the file.
 fn compare(options: &Options, chip: &str, file: &SourceFile) -> Result<Vec<Pair>> {
-    let json = output(Command::new(&options.clport).args(file.inspect_arguments(chip)))?;
+    let json = run_tool(Command::new(&options.clport).args(file.inspect_arguments(chip)))?;
     let (mut listings, mut pairs) = (HashMap::new(), Vec::new());
     for found in serde_json::from_str::<Vec<Inspected>>(&json)? {
         let Inspected { kernel, group_size, wave_size, instructions, vgprs, scratch_bytes } = found;
@@ -118,7 +118,7 @@ fn compare(options: &Options, chip: &str, file: &SourceFile) -> Result<Vec<Pair>
 /// The file's assembly, with every kernel told its group size.
 fn clang(options: &Options, chip: &str, file: &SourceFile, [x, y, z]: [u32; 3]) -> Result<String> {
     let sized = |word| format!("-D{word}={word} __attribute__((reqd_work_group_size({x},{y},{z})))");
-    output(
+    run_tool(
         Command::new(&options.clang)
             .args(CLANG_OPTIONS.split_whitespace())
             .arg(format!("-mcpu={chip}"))
@@ -142,11 +142,4 @@ fn clang_code(listing: &str, kernel: &str, chip: &str) -> Option<Code> {
         vgprs: note("; NumVgprs: ")?.max(1).next_multiple_of(granule),
         uses_scratch: note("; ScratchSize: ")? > 0,
     })
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let output =
-        command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -1,8 +1,9 @@
 //! Seeded inputs, the same on every platform and with any number of threads.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 use bytemuck::Zeroable;
+use clport_host::Argument;
 use fastrand::Rng;
 use rayon::prelude::*;
 
@@ -35,15 +36,19 @@ pub fn bytes(seed: u64, count: usize) -> Vec<u8> {
 }
 
 /// A kernel's `REAL` type.
-pub trait Real: Element + Into<f64> {
-    /// The build option that defines `REAL`.
-    const OPTION: &str;
+pub trait Real: Element + Into<f64> + Sync + AddAssign + Argument {
+    const NAME: &str;
     const EPSILON: f64;
     fn round_from(value: f64) -> Self;
+
+    /// The build option that defines `REAL`.
+    fn option() -> String {
+        format!("-DREAL={}", Self::NAME)
+    }
 }
 
 impl Real for f32 {
-    const OPTION: &str = "-DREAL=float";
+    const NAME: &str = "float";
     const EPSILON: f64 = f32::EPSILON as f64;
     fn round_from(value: f64) -> Self {
         value as f32
@@ -51,7 +56,7 @@ impl Real for f32 {
 }
 
 impl Real for f64 {
-    const OPTION: &str = "-DREAL=double";
+    const NAME: &str = "double";
     const EPSILON: f64 = f64::EPSILON;
     fn round_from(value: f64) -> Self {
         value

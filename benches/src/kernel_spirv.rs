@@ -4,16 +4,18 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::run_tool;
 
 /// Translates the OpenCL C in `source` to the Kernel SPIR-V file `module`. `options` are clang's.
 pub fn translate(source: &Path, options: &str, module: &Path) -> Result<()> {
     let bitcode = tempfile::NamedTempFile::new()?;
     let mut clang = Command::new("clang-15");
     clang.args(["-x", "cl", "-target", "spir64", "-emit-llvm", "-c"]);
-    succeed(clang.args(options.split_whitespace()).arg(source).arg("-o").arg(bitcode.path()))?;
-    succeed(Command::new("llvm-spirv-15").arg(bitcode.path()).arg("-o").arg(module))
+    run_tool(clang.args(options.split_whitespace()).arg(source).arg("-o").arg(bitcode.path()))?;
+    run_tool(Command::new("llvm-spirv-15").arg(bitcode.path()).arg("-o").arg(module)).map(drop)
 }
 
 /// The module for `source` in `folder`, which is made first if it is absent.
@@ -31,11 +33,4 @@ pub(crate) fn stored(folder: &Path, source: &str, options: &str) -> Result<Vec<u
         fs::copy(made, &module)?;
     }
     Ok(fs::read(module)?)
-}
-
-/// Runs a tool. If it fails, the error holds what it said.
-pub fn succeed(command: &mut Command) -> Result<()> {
-    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
 }

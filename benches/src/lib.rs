@@ -8,12 +8,14 @@ pub mod kernel_spirv;
 mod kernels;
 mod math;
 mod source_file;
+mod tool;
 
 use anyhow::Result;
 
 pub use bench::{Bench, Scale, Timing};
 pub use host_side::{SMALL_PROGRAM_FLAG, small_program};
 pub use source_file::SourceFile;
+pub use tool::run_tool;
 
 /// A set of cases that is summed up apart from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

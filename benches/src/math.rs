@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::expected::{Element, Expected};
-use crate::{Bench, Case, Timing, data};
+use crate::data::{self, Real};
+use crate::expected::Expected;
+use crate::{Bench, Case, Timing};
 
 /// The share of its range that an argument travels.
 const TRAVEL: f64 = 1.0 / 16.0;
@@ -133,25 +134,6 @@ const ROUGH_FUNCTIONS: &[Function] = &[
     row("native_tan(x)", -1.5..1.5, |x, _, _| x.tan()),
 ];
 
-trait Real: Element + Into<f64> + Sync + std::ops::AddAssign + clport_host::Argument {
-    const NAME: &str;
-    fn nearest(value: f64) -> Self;
-}
-
-impl Real for f32 {
-    const NAME: &str = "float";
-    fn nearest(value: f64) -> Self {
-        value as f32
-    }
-}
-
-impl Real for f64 {
-    const NAME: &str = "double";
-    fn nearest(value: f64) -> Self {
-        value
-    }
-}
-
 pub fn cases() -> Vec<Case> {
     let floats = typed_cases::<f32>(FUNCTIONS, 2e-4).chain(typed_cases::<f32>(ROUGH_FUNCTIONS, 2e-3));
     floats.chain(typed_cases::<f64>(FUNCTIONS, 1e-12)).collect()
@@ -168,9 +150,10 @@ fn typed_cases<T: Real>(functions: &'static [Function], tolerance: f64) -> impl 
 fn run<T: Real>(bench: &Bench, function: &Function, tolerance: f64) -> Result<Timing> {
     let (items, steps) = bench.size((1 << 20, 512), (256, 8));
     let starts = |seed, Range { start, end }: Range<f64>| {
-        let values =
-            data::random(seed, items, |rng| T::nearest(start + (end - start) * (1.0 - TRAVEL) * rng.f64()));
-        (values, T::nearest((end - start) * TRAVEL / f64::from(steps)))
+        let values = data::random(seed, items, |rng| {
+            T::round_from(start + (end - start) * (1.0 - TRAVEL) * rng.f64())
+        });
+        (values, T::round_from((end - start) * TRAVEL / f64::from(steps)))
     };
     let ((xs, x_step), (ys, y_step)) = (starts(1, function.range.clone()), starts(2, 0.5..4.0));
     let source = format!("#define T {}\n#define CALL {}\n{}", T::NAME, function.expression, KERNEL);
@@ -185,7 +168,7 @@ fn run<T: Real>(bench: &Bench, function: &Function, tolerance: f64) -> Result<Ti
             x += x_step;
             y += y_step;
         }
-        T::nearest(sum)
+        T::round_from(sum)
     });
     bench.measure(&[&expected.within(tolerance)], || kernel.launch([items], [256]))
 }

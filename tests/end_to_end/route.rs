@@ -7,7 +7,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use clport::{Quirks, Settings, Specialization};
-use clport_bench::kernel_spirv::{succeed, translate};
+use clport_bench::kernel_spirv::translate;
+use clport_bench::run_tool;
 use clport_host::{Argument, Local};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,8 +166,8 @@ fn compile_and_load(path: &Path, options: &str) -> Result<clport::Program> {
     let folder = tempfile::tempdir()?;
     let module = folder.path().join("module.spv");
     let mut compile = Command::new(env!("CARGO_BIN_EXE_clport"));
-    succeed(compile.arg("compile").arg(path).args(options.split_whitespace()).arg("-o").arg(&module))?;
-    succeed(
+    run_tool(compile.arg("compile").arg(path).args(options.split_whitespace()).arg("-o").arg(&module))?;
+    run_tool(
         Command::new("spirv-val").args(["--target-env", "vulkan1.2", "--scalar-block-layout"]).arg(&module),
     )?;
     let words = bytemuck::pod_collect_to_vec(&std::fs::read(module)?);

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ash::vk::{BufferUsageFlags, DescriptorType};
+use clport_bench::run_tool;
 use libtest_mimic::Trial;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -76,9 +77,7 @@ pub fn run(path: &Path, options: &str, launches: &mut [Launch]) -> Result<()> {
                 compile.args(["--arg", &format!("{name}={bytes}")]);
             }
         }
-        let output = compile.output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        dispatch(str::from_utf8(&output.stdout)?, &names, launch)
+        dispatch(&run_tool(&mut compile)?, &names, launch)
             .map_err(|error| anyhow!("{}: {error}", launch.kernel))?;
     }
     Ok(())

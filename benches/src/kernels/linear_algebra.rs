@@ -53,7 +53,7 @@ pub fn dot<T: Real>(bench: &Bench) -> Result<Timing> {
     let [x, y] = [1, 2].map(|seed| data::random(seed, n, |rng| T::round_from(rng.f64())));
     let (xs, ys, sums) = (bench.device.upload(&x)?, bench.device.upload(&y)?, bench.device.buffer(groups)?);
     let kernel = bench
-        .build(source!("reduce"), T::OPTION)?
+        .build(source!("reduce"), &T::option())?
         .kernel("partial_dots", &[&xs, &ys, &sums, &(n as u32), &Local(GROUP * size_of::<T>())])?;
     let expected = Expected::sampled(&sums, |group| {
         let rows = (group * GROUP..n).step_by(groups * GROUP);

@@ -16,7 +16,8 @@ pub fn black_scholes<T: Real>(bench: &Bench) -> Result<Timing> {
     let options =
         data::random(1, count, |rng| [5.0, 5.0, 0.25, 0.1].map(|least| least * (1.0 + 5.0 * rng.f32())));
     let (input, out) = (bench.device.upload(&options)?, bench.device.buffer(2 * count)?);
-    let kernel = bench.build(source!("black_scholes"), T::OPTION)?.kernel("price", &[&input, &out, &RATE])?;
+    let kernel =
+        bench.build(source!("black_scholes"), &T::option())?.kernel("price", &[&input, &out, &RATE])?;
     let normal_cdf = |x: f64| {
         let k = 1.0 / (1.0 + 0.2316419 * x.abs());
         let terms = [1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.319381530];
