@@ -33,7 +33,7 @@ mod target;
 mod threads;
 
 pub use amd::AmdChip;
-pub use clport_frontend::BuildOptions;
+pub use clport_frontend::{BuildOptions, specialization_constants};
 pub use clport_ir as ir;
 pub use clport_spirv_emit as emit;
 pub use clport_spirv_emit::BadAccess;

@@ -4,8 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 
-use clport::{Error, ProgramKind, Source};
-use clport_frontend::BuildOptions;
+use clport::{BuildOptions, Error, ProgramKind, Source};
 use opencl_sys::*;
 
 use super::{Build, Origin, Program, il};
@@ -122,7 +121,7 @@ fn build_binary(
     loaded: &clport::Program,
     options: &str,
 ) -> clport::Result<clport::Program> {
-    BuildOptions::parse(options).map_err(|error| Error::Options(error.to_string()))?;
+    BuildOptions::parse(options)?;
     match loaded.kind() {
         ProgramKind::Executable => Ok(loaded.clone()),
         _ => clport::Program::link(device, std::slice::from_ref(loaded), ""),

@@ -28,7 +28,7 @@ impl Module {
 }
 
 pub fn create(context: &Handle<Context>, Bytes(bytes): Bytes) -> Result<Shared<Program>> {
-    let sizes = clport_frontend::specialization_constants(bytes).map_err(clport::Error::Binary);
+    let sizes = clport::specialization_constants(bytes).map_err(clport::Error::Binary);
     let sizes = context.report(sizes).map_err(|_| Code(CL_INVALID_VALUE))?;
     let module = Module { bytes: bytes.to_vec(), sizes, values: Mutex::default() };
     Ok(Program::new(context, Origin::Il(module), context.devices.clone()))
