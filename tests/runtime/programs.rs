@@ -75,7 +75,7 @@ fn a_module_of_version_1_still_launches() {
     // SAFETY: the module is clport's own, and its kernel stays inside its buffer.
     let kernel = unsafe { Program::from_exported(&device, &words) }.unwrap().kernel("spread").unwrap();
     let out = device.buffer::<i32>(4).unwrap();
-    let arguments = clport::args![&out, clport::Arg::value(&[1, 2, 3, 4]), clport::Arg::local::<i32>(4), 2];
+    let arguments = args![&out, clport::Arg::value(&[1, 2, 3, 4]), clport::Arg::local::<i32>(4), 2];
     kernel.launch(clport::NdRange::new(4).local(4), &arguments).unwrap();
     assert_eq!(out.to_vec().unwrap(), [408, 206, 44, 22]);
 }

@@ -1,3 +1,5 @@
+//! `clport compile`.
+
 use std::fs::Permissions;
 use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -1,3 +1,5 @@
+//! `clport exec`.
+
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;

@@ -1,3 +1,5 @@
+//! `clport run`.
+
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use npyz::NpyHeader;
 

@@ -8,7 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Binding, Checker, Declaration};
 use crate::diagnostic::Checked;
-
 use crate::operator::wrap;
 use crate::source::Loc;
 use crate::symbol::{Symbol, sym};

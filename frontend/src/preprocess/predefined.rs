@@ -8,7 +8,6 @@ use super::expand::{Macro, MacroSlot};
 use crate::context::Context;
 use crate::diagnostic::Checked;
 use crate::lexer::TokenKind;
-
 use crate::symbol::{Symbol, sym};
 
 const COMPUTED: [Symbol; 8] = [

@@ -1,3 +1,5 @@
+//! What the log says of faults and leniencies.
+
 use clport_frontend::Severity;
 
 use crate::{clean, compile, errors};

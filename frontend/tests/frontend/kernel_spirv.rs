@@ -1,3 +1,5 @@
+//! Kernel SPIR-V as a source: signatures, constants and damaged modules.
+
 use clport_ir::ArgumentKind;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Operand};

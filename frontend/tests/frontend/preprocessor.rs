@@ -1,3 +1,5 @@
+//! Macros, conditions, includes, and text as people save it.
+
 use std::fs;
 
 use clport_frontend::{BuildOptions, Header, Source, Unit};
