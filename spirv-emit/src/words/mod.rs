@@ -133,6 +133,16 @@ impl Rebuild<'_> {
         if from == Type::F32 && (is_constant || tests_for_nan) {
             args[0] = Words::One(hide(b, self.inputs, args[0].low()));
         }
+        // Its min and max may give a NaN where OpenCL's give the other operand.
+        if matches!(inst.op, Op::Binary(Binary::FMin | Binary::FMax)) && inst.float_rules != FloatRules::Fast
+        {
+            let [x, y] = [0, 1].map(|at| args[at].low());
+            args = Vec::from([(x, y), (y, x)].map(|(own, other)| {
+                let hidden = hide(b, self.inputs, own);
+                let is_number = b.compare(Compare::FEq, hidden, own);
+                Words::One(b.select(is_number, own, other))
+            }));
+        }
         let result = integers::compute(b, inst.op, &args, from, to);
         let computes = to == Type::F32 && !matches!(inst.op, Op::Select | Op::Cast(Cast::Bitcast));
         if computes && inst.float_rules != FloatRules::Fast {
