@@ -8,6 +8,10 @@ use ash::vk::{BufferUsageFlags, DescriptorType};
 use clport_bench::run_tool;
 use libtest_mimic::Trial;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::Decoration::ArrayStride;
+use rspirv::spirv::StorageClass::{Function, Private, Workgroup};
 
 use crate::dispatch::Dispatch;
 use crate::engine::{self, Gpu};
@@ -88,7 +92,7 @@ fn dispatch(text: &str, names: &[&str], launch: &mut Launch) -> engine::Result<(
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module)?;
     let options =
         naga::back::spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
-    let spirv = naga::back::spv::write_vec(&module, &info, &options, None)?;
+    let spirv = without_needless_strides(&naga::back::spv::write_vec(&module, &info, &options, None)?)?;
 
     let gpu = Gpu::open()?;
     let blocks = parameter_blocks(text, names, launch)?;
@@ -115,6 +119,20 @@ fn dispatch(text: &str, names: &[&str], launch: &mut Launch) -> engine::Result<(
         }
     }
     Ok(())
+}
+
+/// naga gives every array a stride, which Vulkan forbids outside buffers.
+fn without_needless_strides(spirv: &[u32]) -> engine::Result<Vec<u32>> {
+    let mut module = rspirv::dr::load_words(spirv)?;
+    let unlaid = |instruction: &Instruction| match instruction.operands[..] {
+        [Operand::StorageClass(Workgroup | Private | Function), Operand::IdRef(pointee)] => Some(pointee),
+        _ => None,
+    };
+    let types: Vec<_> = module.types_global_values.iter().filter_map(unlaid).collect();
+    module.annotations.retain(|annotation| {
+        !matches!(annotation.operands[..], [Operand::IdRef(ty), Operand::Decoration(ArrayStride), _] if types.contains(&ty))
+    });
+    Ok(module.assemble())
 }
 
 /// The contents of the two bindings that follow the arguments'.
