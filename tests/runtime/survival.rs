@@ -126,3 +126,57 @@ fn a_small_overrun_leaves_the_last_element_alone() {
     kernel(&device, source).launch(1, &args![&out, count]).unwrap();
     assert_eq!(out.to_vec().unwrap(), [1, 2, 3, 4]);
 }
+
+#[test]
+fn a_safe_launch_reads_nothing_at_a_made_up_address() {
+    let device = device();
+    let peek = kernel(&device, "kernel void peek(global int *out, ulong at) { *out = *(global int *)at; }");
+    let (secret, out) = (std::hint::black_box(Box::new(5)), device.buffer::<i32>(1).unwrap());
+    let addresses = [0, 1 << 46, std::ptr::from_ref(&*secret).expose_provenance() as u64];
+    for address in addresses.into_iter().filter(|_| device.info().kind == DeviceKind::Cpu) {
+        out.fill(9).unwrap();
+        peek.launch(NdRange::new(1).local(1), &args![&out, address]).unwrap();
+        assert_eq!(out.to_vec().unwrap(), [0]);
+    }
+}
+
+#[test]
+fn an_access_in_a_branch_that_is_not_taken_does_not_happen() {
+    let device = device();
+    for access in ["*(global int *)(far - far * (far > 0))", "shared[far]", "own[far]", "out[far]"] {
+        let source = format!(
+            "kernel void k(global int *out, local int *shared, long far) {{
+                 int own[64];
+                 for (int i = 0; i < 64; i++) own[i] = shared[i] = out[0] + i;
+                 int found = 7;
+                 if (far < 64) found = {access};
+                 out[0] = found;
+             }}"
+        );
+        let out = device.buffer::<i32>(1).unwrap();
+        let (range, arguments) =
+            (NdRange::new(1).local(1), args![&out, Arg::local::<i32>(64), 500_000_000i64]);
+        // SAFETY: the kernel stays inside its buffers and variables.
+        unsafe { device.queue().launch_unguarded(&kernel(&device, &source), range, &arguments, &[]) }
+            .unwrap();
+        assert_eq!(out.to_vec().unwrap(), [7], "{access}");
+    }
+}
+
+#[test]
+fn a_large_private_array_works_or_is_refused() {
+    let device = device();
+    let run = |length: usize| {
+        let source = format!(
+            "kernel void k(global int *p) {{ int a[{length}]; a[p[0]] = 4; a[{length} - 1 - p[0]] = 5; p[0] = a[p[1]]; }}"
+        );
+        let buffer = device.buffer_from(&[0, length as i32 - 1])?;
+        kernel(&device, &source).launch(1, &args![&buffer])?;
+        buffer.to_vec().map(|found| found[0])
+    };
+    assert_eq!(run(1000), Ok(5));
+    for length in [70_000, 260_000] {
+        let outcome = run(length).map_err(|error| error.to_string().contains("bytes of private memory"));
+        assert!(matches!(outcome, Ok(5) | Err(true)), "{length}: {outcome:?}");
+    }
+}

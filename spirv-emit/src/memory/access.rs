@@ -2,8 +2,8 @@
 
 use clport_ir::analysis::Cfg;
 use clport_ir::{
-    Access, ArgumentKind, Atomic, Binary, Builder, Compare, Editor, Error, Function, InstData, Object, Op,
-    Space, Type, Unary, Value, Values,
+    Access, ArgumentKind, Atomic, Binary, Builder, Compare, Driver, Editor, Error, Function, InstData,
+    Object, Op, Space, Type, Unary, Value, Values,
 };
 use rspirv::spirv::BuiltIn;
 use rustc_hash::FxHashMap;
@@ -174,9 +174,10 @@ impl Lowering<'_> {
             if self.context.is_guarded() {
                 allowed = self.is_inside_a_buffer(b, pointer, extent.lane_bytes * extent.lanes);
             }
+            let address = self.for_each_lane(b, pointer);
             return Ok(b.if_else(
                 allowed,
-                |b| self.transfer(b, inst, Place::Address { address: pointer, read_only: false }, None),
+                |b| self.transfer(b, inst, Place::Address { address, read_only: false }, None),
                 Builder::zeros,
             ));
         };
@@ -200,6 +201,18 @@ impl Lowering<'_> {
             }
             _ => Ok(self.transfer(b, inst, Place::Region(region, offset), unit)),
         }
+    }
+
+    /// Lavapipe reads an address that all lanes share even in a branch that none takes, so it must not see that they do.
+    fn for_each_lane(&mut self, b: &mut Editor, pointer: Value) -> Value {
+        if self.context.target.driver != Driver::Lavapipe {
+            return pointer;
+        }
+        let lane = self.inputs.read(b, Input::BuiltIn(BuiltIn::SubgroupLocalInvocationId, 0), UNBOUNDED);
+        let hidden_zero = self.inputs.host(b, Parameter::Zero, Type::I32);
+        let step = b.binary(Binary::And, lane, hidden_zero);
+        let step = b.resize(step, Type::I64, false);
+        b.ptr_add(pointer, step)
     }
 
     /// Writes stay behind their descriptor, whose range keeps an overrun out of other buffers.

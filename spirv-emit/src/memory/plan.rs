@@ -17,6 +17,8 @@ use crate::{ArgumentFacts, LocalPool, Parameter, ParameterField, Resource, Usage
 pub const MAX_PRIVATE_BYTES: u32 = 1 << 20;
 /// An AMD chip's register for a wave's scratch size holds under 128 KiB a lane, spills included, and RADV lets it wrap.
 const MAX_PRIVATE_BYTES_ON_RADV: u32 = 120 << 10;
+/// Lavapipe keeps a whole sub-group's private arrays on a thread's stack, and crashes once they pass 2 MiB.
+const MAX_SUB_GROUP_BYTES_ON_LAVAPIPE: u32 = 1920 << 10;
 
 /// The descriptors that are not for arguments: program data, parameters, printf and status.
 const RESERVED_DESCRIPTORS: u32 = 4;
@@ -177,6 +179,9 @@ impl Plan {
         let total: u64 = variables.iter().filter_map(|variable| variable.bytes).map(u64::from).sum();
         let limit = match (space, context.target.driver) {
             (Space::Private, Driver::Radv) => MAX_PRIVATE_BYTES_ON_RADV,
+            (Space::Private, Driver::Lavapipe) => {
+                MAX_SUB_GROUP_BYTES_ON_LAVAPIPE / context.target.sub_group_width
+            }
             (Space::Private, _) => MAX_PRIVATE_BYTES,
             _ => 1 << 30,
         };
