@@ -2,8 +2,8 @@
 
 use clport_ir::analysis::{Cfg, bounds};
 use clport_ir::{
-    Binary, Builder, Cast, Driver, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value, Values,
-    opt,
+    Binary, Builder, Cast, Compare, Driver, Editor, FloatRules, Function, InstData, Op, Type, Unary, Value,
+    Values, opt,
 };
 use rustc_hash::FxHashSet;
 
@@ -21,6 +21,7 @@ pub fn avoid_driver_faults(function: &mut Function, context: &Context, inputs: &
         hide_narrow_bit_counts(function, inputs);
         hide_wide_saturation(function, inputs);
         hide_packed_pieces(function, inputs);
+        hide_tested_masks(function, inputs);
     }
 }
 
@@ -39,8 +40,8 @@ fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
     });
 }
 
-/// NVIDIA 580 gets the swap of a short's bytes wrong, however it is spelled. So wherever a shift
-/// by 8 may be half of one, its count is hidden.
+/// NVIDIA 580 gets the swap of a short's bytes wrong, however it is spelled, also amid other bytes. So wherever a
+/// shift by 8 may be half of one, its count is hidden.
 fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
     let shift_behind = |mut value: Value, ops: &[Binary]| {
         let masks_or_resizes = |inst: &&InstData| {
@@ -64,10 +65,15 @@ fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
             halves.extend(shift_behind(left, &[Binary::Shl]).filter(|_| may_swap));
         }
     }
-    let is_half = |_: &Function, inst: &InstData| inst.results().any(|result| halves.contains(&result));
+    let is_half = |function: &Function, inst: &InstData| match inst.op {
+        Op::Binary(Binary::LShr) => {
+            function.type_of(inst.result()) == Type::I16 && function.as_constant(inst.args[1]) == Some(8)
+        }
+        _ => inst.results().any(|result| halves.contains(&result)),
+    };
     replace_where(function, is_half, |b, inst| {
         let count = hide(b, inputs, inst.args[1]);
-        b.binary(Binary::Shl, inst.args[0], count)
+        b.pure(inst.op, &[inst.args[0], count], b.type_of(inst.result()))
     });
 }
 
@@ -169,6 +175,30 @@ fn hide_packed_pieces(function: &mut Function, inputs: &mut Inputs) {
         let piece = hide(b, inputs, piece);
         let piece = b.resize(piece, Type::I64, false);
         b.binary(Binary::Shl, piece, inst.args[1])
+    });
+}
+
+/// NVIDIA 580 can move a test of a truncated long's bits to the whole long, and then fills the upper halves of its
+/// constants with garbage. It makes such tests of any use of the lowest bit, and finds truncations through memory.
+fn hide_tested_masks(function: &mut Function, inputs: &mut Inputs) {
+    let truncates =
+        |inst: &InstData| inst.op == Op::Cast(Cast::Trunc) && function.type_of(inst.args[0]) == Type::I64;
+    if !function.instructions().any(truncates) {
+        return;
+    }
+    let tests =
+        function.instructions().filter(|inst| matches!(inst.op, Op::Compare(Compare::Eq | Compare::Ne)));
+    let tested: FxHashSet<_> = tests.map(|inst| inst.args[0]).collect();
+    let is_at_risk = |function: &Function, inst: &InstData| {
+        inst.op == Op::Binary(Binary::And)
+            && matches!(function.type_of(inst.result()), Type::I8 | Type::I16 | Type::I32)
+            && function
+                .as_constant(inst.args[1])
+                .is_some_and(|mask| mask == 1 || tested.contains(&inst.result()))
+    };
+    replace_where(function, is_at_risk, |b, inst| {
+        let mask = hide(b, inputs, inst.args[1]);
+        b.binary(Binary::And, inst.args[0], mask)
     });
 }
 

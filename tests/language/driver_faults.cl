@@ -68,3 +68,12 @@ TEST(a_low_bit_of_a_long_chooses)
     CHECK(pair[0], ID % 2 ? 5 : 15);
     CHECK(TWO_ROWS[low % 2][I(0)], ID % 2 ? 22 : 11);
 }
+
+TEST(shorts_stored_across_the_words_of_a_long)
+{
+    union { ulong longs[2]; char bytes[16]; } raw = {{0, 0}};
+    vstore8(as_char8((short4)I(0x0102 + ID)), 0, raw.bytes + 3);
+    ulong low = 2 + ID;
+    CHECK(raw.longs[0], 0x0001000100000000 | low << 24 | low << 40 | low << 56);
+    CHECK(raw.longs[1], 0x010001 | low << 8);
+}

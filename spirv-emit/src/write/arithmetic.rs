@@ -19,7 +19,7 @@ impl BodyWriter<'_, '_> {
     pub fn arithmetic(&mut self, inst: &InstData) -> Option<Word> {
         let (from, to) =
             (self.function.type_of(*inst.args.first()?), self.function.type_of(inst.results().next()?));
-        let idioms = [Self::as_rotation, Self::as_packed_halves, Self::as_long_shift, Self::as_low_half];
+        let idioms = [Self::as_rotation, Self::as_packed_halves, Self::as_long_shift];
         if let Some(id) = idioms.iter().find_map(|idiom| idiom(self, inst)) {
             return Some(id);
         }

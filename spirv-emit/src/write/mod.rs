@@ -8,7 +8,7 @@ mod body;
 mod half_pairs;
 mod images;
 mod interface;
-mod long_halves;
+mod long_shifts;
 mod memory;
 mod rotation;
 mod sections;
