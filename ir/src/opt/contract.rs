@@ -2,10 +2,8 @@
 //!
 //! A product with other uses stays rounded: code that splits a float depends on all uses seeing one value.
 
-use cranelift_entity::SecondaryMap;
-
 use super::rewrite;
-use crate::analysis::{Cfg, Loops, use_counts};
+use crate::analysis::use_counts;
 use crate::{Binary, FloatRules, Function, InstData, Op, Unary, Value, Values};
 
 pub fn contract(function: &mut Function) {
@@ -15,12 +13,6 @@ pub fn contract(function: &mut Function) {
         return;
     }
     let uses = use_counts(function);
-    let cfg = Cfg::new(function);
-    let (loops, mut depths) = (Loops::new(&cfg), SecondaryMap::<Value, usize>::new());
-    for &block in cfg.order() {
-        let depth = loops.around(block).count();
-        function.values_defined_in(block).for_each(|value| depths[value] = depth);
-    }
     // The factors of a product that can fuse, and whether it is negated.
     let factors = |function: &Function, mut value: Value| {
         let negation =
@@ -38,9 +30,6 @@ pub fn contract(function: &mut Function) {
         }
         let (side, (x, y, negated)) =
             (0..2).find_map(|side| Some((side, factors(b.function(), inst.args[side])?)))?;
-        // A negation can cost an instruction, so it goes to the factor that is computed least often.
-        let age = |value: Value| (b.as_constant(value).is_none(), depths[value], value);
-        let (x, y) = if age(x) < age(y) { (x, y) } else { (y, x) };
         let is_subtracted = |side| op == Binary::FSub && side == 1;
         let mut signed = |value, negate| if negate { b.unary(Unary::FNeg, value) } else { value };
         let args = [

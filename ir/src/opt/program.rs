@@ -8,8 +8,8 @@ use super::copies::{expand_copies, forward_constant_copies};
 use super::growth::Growth;
 use super::inline::Body;
 use super::{
-    build_ssa, check, contract, entry::entry_function, make_reducible, remove_dead_code, rewrite, scalarize,
-    simplify,
+    build_ssa, check, contract, entry::entry_function, make_reducible, move_negations, remove_dead_code,
+    rewrite, scalarize, simplify,
 };
 use crate::{
     Argument, ArgumentKind, Error, Function, FunctionId, Inlining, Kernel, Module, Object, Op, Target, Type,
@@ -93,6 +93,7 @@ impl Optimizer {
             simplify(function, &self.program);
         }
         contract(function);
+        move_negations(function);
         remove_dead_code(function);
     }
 
