@@ -10,6 +10,19 @@ const SMALL_GROUP_ITEMS: usize = 64;
 const GROUP_WIDTH: usize = 32;
 
 /// The work-items of a launch. Unused dimensions have size 1 and offset 0. An empty range launches nothing.
+///
+/// ```
+/// const SOURCE: &str = "kernel void groups(global int *out) {
+///     out[get_global_id(1) * 4 + get_global_id(0)] = get_group_id(0) + 10 * get_group_id(1);
+/// }";
+///
+/// let device = clport::Device::open()?;
+/// let out = device.buffer::<i32>(8)?;
+/// let range = clport::NdRange::new([4, 2]).local([2, 1]);
+/// device.build(SOURCE, "")?.kernel("groups")?.launch(range, &clport::args![&out])?;
+/// assert_eq!(out.to_vec()?, [0, 0, 1, 1, 10, 10, 11, 11]);
+/// # Ok::<(), clport::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NdRange {
     pub dimensions: usize,

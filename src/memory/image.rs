@@ -9,6 +9,22 @@ use super::storage::{Farewells, Form, Resource, Storage, Touch};
 use crate::{Access, Device, Error, ImageFormat, ImageKind, ImageShape, Pitched, RawBuffer, Result};
 
 /// Texels that kernels read through samplers, or write. Its methods go through the own queue of its first device.
+///
+/// ```
+/// use clport::{ChannelOrder, ChannelType, Device, ImageFormat, ImageShape, args};
+///
+/// const SOURCE: &str = "kernel void ramp(write_only image1d_t out) {
+///     int x = get_global_id(0);
+///     write_imagef(out, x, (float4)(x / 5.0f));
+/// }";
+///
+/// let device = Device::open()?;
+/// let grey = ImageFormat { order: ChannelOrder::R, channel: ChannelType::Unorm8 };
+/// let image = device.image(ImageShape::d1(3), grey)?;
+/// device.build(SOURCE, "")?.kernel("ramp")?.launch(3, &args![&image])?;
+/// assert_eq!(image.to_vec::<u8>()?, [0, 51, 102]);
+/// # Ok::<(), clport::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Image(Arc<Shared>);
 crate::handle!(Image, 0);

@@ -70,6 +70,13 @@ pub struct Exported {
 }
 
 /// The module that `clport compile` writes, for any Vulkan 1.2 device that has the features which its kernels use.
+///
+/// ```
+/// let module = clport::export("kernel void clear(global int *out) { out[get_global_id(0)] = 0; }", "")?;
+/// let reflection = clport::emit::Reflection::read(&module.spirv).expect("the module describes itself");
+/// assert_eq!(reflection.kernels[0].signature.name, "clear");
+/// # Ok::<(), clport::Error>(())
+/// ```
 pub fn export(source: impl Into<Source>, options: &str) -> Result<Exported> {
     let program = Portable::build(source, &BuildOptions::parse(options)?, Target::CONSERVATIVE)?;
     Ok(Exported { spirv: program.spirv()?, log: program.log })

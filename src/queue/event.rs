@@ -164,6 +164,16 @@ pub(super) fn verdict(outcome: &Outcome) -> Result<()> {
 }
 
 /// An event that the host ends. Dropped before that, it fails, so that nothing waits for ever.
+///
+/// ```
+/// let (device, gate) = (clport::Device::open()?, clport::UserEvent::new());
+/// let buffer = device.buffer::<u8>(2)?;
+/// let filled = device.queue().fill(&buffer, &[7], &[gate.event()])?;
+/// assert_eq!(filled.status(), clport::Status::Queued);
+/// gate.complete();
+/// assert_eq!(buffer.to_vec()?, [7, 7]);
+/// # Ok::<(), clport::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct UserEvent(Event);
 
