@@ -69,6 +69,10 @@ fn cost(function: &Function, block: Block) -> usize {
         }
         op if !op.is_pure() => BUDGET + 1,
         Op::Cast(Cast::Bitcast) | Op::Address(_) => 0,
+        // Hardware merges it with the operation that uses it.
+        Op::Binary(op) if op.is_shift() && function.as_constant(inst.args[1]).is_some() => {
+            usize::from(function.type_of(inst.result()) == Type::I64)
+        }
         _ if function.type_of(inst.result()) == Type::F64 => 3,
         _ => 1,
     };
