@@ -22,6 +22,8 @@ pub fn avoid_driver_faults(function: &mut Function, context: &Context, inputs: &
         hide_wide_saturation(function, inputs);
         hide_packed_pieces(function, inputs);
         hide_tested_masks(function, inputs);
+        hide_compared_shifts(function, inputs);
+        hide_unsigned_factors(function, inputs);
     }
 }
 
@@ -92,10 +94,10 @@ fn hide_narrowed_halves(function: &mut Function, inputs: &mut Inputs) {
 
 /// NVIDIA 580 counts a `char`'s or `short`'s bits with copies of its sign, so it must not see that a value is that narrow.
 fn hide_narrow_bit_counts(function: &mut Function, inputs: &mut Inputs) {
-    let is_narrow = |function: &Function, inst: &InstData| {
+    let counts_few = |function: &Function, inst: &InstData| {
         inst.op == Op::Unary(Unary::Popcount) && bounds::max(function, inst.args[0]) <= Type::I16.mask()
     };
-    replace_where(function, is_narrow, |b, inst| {
+    replace_where(function, counts_few, |b, inst| {
         let word = b.resize(inst.args[0], Type::I32, false);
         let word = hide(b, inputs, word);
         let count = b.unary(Unary::Popcount, word);
@@ -152,11 +154,7 @@ fn hide_packed_pieces(function: &mut Function, inputs: &mut Inputs) {
         use Binary::*;
         let Some(inst) = function.producer(value).filter(|_| depth > 0) else { return false };
         match inst.op {
-            Op::Cast(Cast::ZExt | Cast::SExt)
-                if matches!(function.type_of(inst.args[0]), Type::I8 | Type::I16) =>
-            {
-                true
-            }
+            Op::Cast(Cast::ZExt | Cast::SExt) if is_narrow(function, inst.args[0]) => true,
             Op::Cast(Cast::ZExt | Cast::SExt) | Op::Binary(Or | Xor | Add | And | Shl) => {
                 inst.args.iter().any(|&arg| has_piece(function, arg, depth - 1))
             }
@@ -200,6 +198,58 @@ fn hide_tested_masks(function: &mut Function, inputs: &mut Inputs) {
         let mask = hide(b, inputs, inst.args[1]);
         b.binary(Binary::And, inst.args[0], mask)
     });
+}
+
+/// NVIDIA 580 folds a shift into a comparison wrongly: it loses the sign of `x << 7 < 1`, and it can invert a truth
+/// value that is shifted to index a private array.
+fn hide_compared_shifts(function: &mut Function, inputs: &mut Inputs) {
+    let mut ordered = FxHashSet::default();
+    for inst in
+        function.instructions().filter(|inst| matches!(inst.op, Op::Compare(Compare::SLt | Compare::SLe)))
+    {
+        ordered.extend(inst.args.iter().copied());
+    }
+    let is_at_risk = |function: &Function, inst: &InstData| {
+        let (Op::Binary(Binary::Shl), &[x, count]) = (inst.op, &inst.args[..]) else { return false };
+        let may_turn_negative =
+            || ordered.contains(&inst.result()) && !bounds::is_non_negative(function, inst.result());
+        let is_truth = || {
+            function.producer(x).is_some_and(|inst| {
+                inst.op == Op::Cast(Cast::ZExt) && function.type_of(inst.args[0]) == Type::Bool
+            })
+        };
+        function.as_constant(count).is_some() && (may_turn_negative() || is_truth())
+    };
+    replace_where(function, is_at_risk, |b, inst| {
+        let count = hide(b, inputs, inst.args[1]);
+        b.binary(Binary::Shl, inst.args[0], count)
+    });
+}
+
+/// NVIDIA 580 makes `(long)x << 31` a product of two `int`s, one of which is then negative. So it must see no
+/// factor that only a `uint` holds.
+fn hide_unsigned_factors(function: &mut Function, inputs: &mut Inputs) {
+    let is_at_risk = |function: &Function, inst: &InstData| {
+        let factor = match (inst.op, inst.args.get(1).and_then(|&arg| function.as_constant(arg))) {
+            (Op::Binary(Binary::Shl), Some(count)) => 1 << (count % 64),
+            (Op::Binary(Binary::Mul), Some(factor)) => factor,
+            _ => 0_u64,
+        };
+        let is_signed = || {
+            function
+                .producer(inst.args[0])
+                .is_some_and(|inst| matches!(inst.op, Op::Cast(Cast::SExt) | Op::Binary(Binary::AShr)))
+        };
+        factor >> 31 == 1 && function.type_of(inst.result()) == Type::I64 && is_signed()
+    };
+    replace_where(function, is_at_risk, |b, inst| {
+        let operands = [inst.args[0], hide(b, inputs, inst.args[1])];
+        b.pure(inst.op, &operands, Type::I64)
+    });
+}
+
+fn is_narrow(function: &Function, value: Value) -> bool {
+    matches!(function.type_of(value), Type::I8 | Type::I16)
 }
 
 /// Rebuilds the chosen instructions, each of which has one result.

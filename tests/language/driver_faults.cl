@@ -77,3 +77,20 @@ TEST(shorts_stored_across_the_words_of_a_long)
     CHECK(raw.longs[0], 0x0001000100000000 | low << 24 | low << 40 | low << 56);
     CHECK(raw.longs[1], 0x010001 | low << 8);
 }
+
+TEST(an_int_moves_up_by_31_bits)
+{
+    CHECK((long)I(3) << 31, 0x180000000);
+    CHECK((long)I(-3 - ID) * 0x80000000, -0x180000000 - ID * 0x80000000L);
+    CHECK((long)I(-2) * 3000000000, -6000000000);
+}
+
+TEST(shifted_values_are_compared)
+{
+    CHECK(L(0x0100000000000001) << 7 < 1, 1);
+    CHECK(I(0x01000001) << 7 < 1, 1);
+    char sign = I(ID - 32);
+    int words[8] = {10, 11, 12, 13, 14, 15, 16, 17};
+    words[4 * ((uint)sign < 0xfffeee90) + 3] += 100;
+    CHECK(words[3], ID < 32 ? 113 : 13);
+}
