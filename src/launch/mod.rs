@@ -16,6 +16,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use clport_spirv_emit::Usage;
+use clport_vk_runtime::Weight;
 use smallvec::SmallVec;
 
 pub use argument::{Arg, Value};
@@ -115,8 +116,8 @@ impl<'a> Launch<'a> {
         touches.collect()
     }
 
-    /// Hands the launch to the device, and tells whether it outweighs a submission.
-    pub fn record(&self) -> Result<bool> {
+    /// Hands the launch to the device.
+    pub fn record(&self) -> Result<Weight> {
         threads::watch_exit();
         let stream = self.kernel.program().device().stream();
         self.for_each_part(|part| {
@@ -125,7 +126,7 @@ impl<'a> Launch<'a> {
             slicing::dispatch_all(part, |groups| bindings.dispatch(&mut stream.record(), groups))?;
             feedback.collect(part)
         })?;
-        Ok(self.grid.items >= LENGTHY_ITEMS)
+        Ok(if self.grid.items >= LENGTHY_ITEMS { Weight::Lengthy } else { Weight::Unknown })
     }
 
     /// Visits a launch for each grid, of which only a non-uniform range has several.

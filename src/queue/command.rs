@@ -1,6 +1,6 @@
 //! The commands, checked already, and how each is handed to a device.
 
-use clport_vk_runtime::{HostBox, Location, Span, Stream};
+use clport_vk_runtime::{HostBox, Location, Span, Stream, Weight};
 use smallvec::{SmallVec, smallvec};
 
 use super::event::{Issued, Outcome, Timing};
@@ -63,19 +63,22 @@ impl Command<'_> {
 
     fn timed(&self, device: &Device, queued: Option<u64>) -> Result<Issued> {
         let stream = device.stream();
-        let (lengthy, timing) = match queued {
+        let (weight, timing) = match queued {
             None => (self.record(device, false)?, None),
             Some(queued) if matches!(self, Self::Memory(command) if command.works_on_host(device)) => {
                 stream.wait(stream.ticket())?;
                 let started = clock_ns();
                 self.record(device, false)?;
                 stream.wait(stream.ticket())?;
-                (false, Some(Timing::Host(Times { queued, submitted: started, started, ended: clock_ns() })))
+                (
+                    Weight::Light,
+                    Some(Timing::Host(Times { queued, submitted: started, started, ended: clock_ns() })),
+                )
             }
             Some(queued) => {
                 let start = stream.record().stamp()?;
-                let lengthy = self.record(device, true)?;
-                (lengthy, Some(Timing::Device { queued, start, end: stream.record().stamp()? }))
+                let weight = self.record(device, true)?;
+                (weight, Some(Timing::Device { queued, start, end: stream.record().stamp()? }))
             }
         };
         let ticket = stream.ticket();
@@ -83,12 +86,12 @@ impl Command<'_> {
             let device = device.clone();
             threads::in_background(move || Ok(device.stream().build_copier()?));
         }
-        stream.record().pace(lengthy)?;
+        stream.record().pace(weight)?;
         Ok(Issued { watcher: device.watcher().clone(), ticket, timing })
     }
 
-    /// Tells whether the work outweighs a submission. A command that is `stamped` does best to stay in one batch.
-    fn record(&self, device: &Device, stamped: bool) -> Result<bool> {
+    /// A command that is `stamped` does best to stay in one batch.
+    fn record(&self, device: &Device, stamped: bool) -> Result<Weight> {
         match self {
             Self::Launch(launch) => launch.record(),
             Self::Memory(command) => command.record(device, stamped),
@@ -112,7 +115,7 @@ impl MemoryCommand {
             if region.size() > Stream::STAGED_BYTES || device.info().unified_memory)
     }
 
-    fn record(&self, device: &Device, stamped: bool) -> Result<bool> {
+    fn record(&self, device: &Device, stamped: bool) -> Result<Weight> {
         let stream = device.stream();
         if matches!(self, Self::Claim(regions, _) if !regions.is_empty()) {
             device.watcher().note_host_access(stream.ticket());
@@ -122,7 +125,7 @@ impl MemoryCommand {
         | Self::Copy(region, _)
         | Self::Fill(region, _)) = self
         else {
-            return Ok(false);
+            return Ok(Weight::Light);
         };
         let (location, extent, size) = (region.location(device), region.extent, region.size());
         match (self, location) {
@@ -153,6 +156,6 @@ impl MemoryCommand {
             }
             (Self::Claim(..), _) => {}
         }
-        Ok(size >= LENGTHY_BYTES)
+        Ok(if size >= LENGTHY_BYTES { Weight::Lengthy } else { Weight::Light })
     }
 }

@@ -24,6 +24,7 @@ mod guest;
 mod image;
 mod inspector;
 mod instance;
+mod pacing;
 mod pinned;
 mod pipeline;
 mod pitched;
@@ -46,6 +47,7 @@ pub use image::{
     Sampler, TexelView,
 };
 pub use inspector::{Executable, Inspector};
+pub use pacing::Weight;
 pub use pipeline::{Descriptor, DescriptorKind, Pipeline, PipelineSource};
 pub use pitched::Pitched;
 pub use quirks::Quirks;

@@ -14,11 +14,8 @@ use parking_lot::MutexGuard;
 use crate::batch::{Batch, MAX_STAMPS};
 use crate::buffer::History;
 use crate::image::ALL_LAYERS;
-use crate::{Buffer, Descriptor, Image, Memory, Pipeline, Result, Stamp, Stream, TexelView, Ticket};
-
-/// An idle device gets a batch of this many commands, and each batch that it has waiting doubles the number.
-const FIRST_BATCH_COMMANDS: u32 = 8;
-const MAX_BATCH_COMMANDS: u32 = 128;
+use crate::pacing::Pacing;
+use crate::{Buffer, Descriptor, Image, Memory, Pipeline, Result, Stamp, Stream, TexelView, Ticket, Weight};
 
 /// A resource that a command reads, and writes too if the flag is set.
 #[derive(Clone, Copy)]
@@ -127,19 +124,12 @@ impl<'a> Recorder<'a> {
         self.stream.submit(batch)
     }
 
-    /// Submits if the device would otherwise run dry. `lengthy` says that the last command outweighs a submission.
-    pub fn pace(&mut self, lengthy: bool) -> Result<()> {
-        let commands = self.state.commands;
-        if commands >= MAX_BATCH_COMMANDS {
-            return self.submit();
-        }
-        if lengthy || commands >= FIRST_BATCH_COMMANDS && commands.is_multiple_of(FIRST_BATCH_COMMANDS) {
-            let backlog = self.stream.backlog()?.min(u64::from(MAX_BATCH_COMMANDS.ilog2()));
-            if lengthy && backlog < 2 || commands >= FIRST_BATCH_COMMANDS << backlog {
-                return self.submit();
-            }
-        }
-        Ok(())
+    /// Submits if the device would otherwise run dry. `weight` is that of the last command.
+    pub fn pace(&mut self, weight: Weight) -> Result<()> {
+        let (stream, commands) = (self.stream, self.state.commands);
+        let is_due =
+            Pacing::may_be_due(commands, weight) && stream.pacing.is_due(commands, weight, stream.backlog()?);
+        if is_due { self.submit() } else { Ok(()) }
     }
 
     /// Announces a command that takes `time`, and starts a new batch if the open one would then run past `limit`.

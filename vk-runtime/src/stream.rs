@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use crate::batch::{Batch, DeviceClock};
 use crate::buffer::PADDING;
 use crate::copier::Copier;
+use crate::pacing::Pacing;
 use crate::pinned::Pinned;
 use crate::recorder::Recording;
 use crate::transfer::{Readback, Slabs};
@@ -45,6 +46,7 @@ pub struct Stream {
     pub(crate) slabs: Slabs,
     pub(crate) copier: Copier,
     pub(crate) pinned: Pinned,
+    pub(crate) pacing: Pacing,
     /// The last batch that has commands, the last submitted, and the last known to have run.
     recorded: AtomicU64,
     submitted: AtomicU64,
@@ -69,6 +71,7 @@ impl Stream {
             slabs: Slabs::default(),
             copier: Copier::default(),
             pinned: Pinned::default(),
+            pacing: Pacing::default(),
             recorded: AtomicU64::new(0),
             submitted: AtomicU64::new(0),
             retired: AtomicU64::new(0),
@@ -135,6 +138,7 @@ impl Stream {
         if self.is_retired(ticket) {
             return Ok(());
         }
+        self.pacing.note_wait(clock_ns());
         self.flush(ticket)?;
         // A CPU device needs the core that polling would take.
         if self.device.info().kind != DeviceKind::Cpu {
@@ -248,8 +252,12 @@ impl Stream {
     pub(crate) fn begin_batch(&self) -> Result<Batch> {
         self.check()?;
         let ticket = self.submitted.load(Ordering::Acquire) + 1;
-        if self.backlog()? >= MAX_BATCHES_IN_FLIGHT {
-            self.sleep(Ticket(ticket - MAX_BATCHES_IN_FLIGHT), Duration::MAX)?;
+        match self.backlog()? {
+            0 => self.pacing.note_end_of_idleness(clock_ns()),
+            MAX_BATCHES_IN_FLIGHT.. => {
+                self.sleep(Ticket(ticket - MAX_BATCHES_IN_FLIGHT), Duration::MAX)?;
+            }
+            _ => {}
         }
         let mut batch = self.begun_batch(&mut self.flight.lock())?;
         batch.ticket = Ticket(ticket);
