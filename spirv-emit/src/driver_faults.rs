@@ -19,7 +19,7 @@ pub fn avoid_driver_faults(function: &mut Function, context: &Context, inputs: &
         hide_byte_swaps(function, inputs);
         hide_narrowed_halves(function, inputs);
         hide_narrow_bit_counts(function, inputs);
-        hide_wide_saturation(function, inputs);
+        hide_saturation(function, inputs);
         hide_packed_pieces(function, inputs);
         hide_tested_masks(function, inputs);
         hide_compared_shifts(function, inputs);
@@ -105,27 +105,44 @@ fn hide_narrow_bit_counts(function: &mut Function, inputs: &mut Inputs) {
     });
 }
 
-/// NVIDIA 580 gets saturating 64-bit addition and subtraction wrong. It finds them in a choice between a sum and
-/// the end of the range, and in a maximum that is then subtracted from.
-fn hide_wide_saturation(function: &mut Function, inputs: &mut Inputs) {
+/// NVIDIA 580 gets saturating addition and subtraction wrong at widths other than 32 bits. It finds them in a choice
+/// between a sum and the end of a range, and in a maximum that is then subtracted from.
+fn hide_saturation(function: &mut Function, inputs: &mut Inputs) {
     let is_end = |function: &Function, value| {
-        function.type_of(value) == Type::I64 && matches!(function.as_constant(value), Some(0 | u64::MAX))
+        let ends = [0, Type::I8.mask(), Type::I16.mask(), u64::MAX];
+        function.type_of(value).is_int()
+            && function.as_constant(value).is_some_and(|bits| ends.contains(&bits))
     };
-    let is_sum = |function: &Function, value| {
-        function.producer(value).is_some_and(|inst| matches!(inst.op, Op::Binary(Binary::Add | Binary::Sub)))
+    let is_sum = |function: &Function, mut value| {
+        let resizes = |inst: &&InstData| {
+            matches!(inst.op, Op::Cast(Cast::Trunc | Cast::ZExt) | Op::Binary(Binary::And))
+        };
+        for _ in 0..2 {
+            value = function.producer(value).filter(resizes).map_or(value, |inst| inst.args[0]);
+        }
+        let Some(sum) = function.producer(value) else { return false };
+        // C promotes narrow operands, and the driver narrows them again.
+        let is_small =
+            |arg| function.as_constant(arg).is_none() && bounds::max(function, arg) <= Type::I16.mask();
+        matches!(sum.op, Op::Binary(Binary::Add | Binary::Sub))
+            && (function.type_of(value) == Type::I64 || sum.args.iter().any(|&arg| is_small(arg)))
     };
     let may_saturate = |function: &Function, inst: &InstData| match inst.op {
         Op::Select => {
             inst.args.iter().any(|&arm| is_end(function, arm))
                 && inst.args.iter().any(|&arm| is_sum(function, arm))
         }
-        op => op == Op::Binary(Binary::UMax) && function.type_of(inst.result()) == Type::I64,
+        Op::Binary(Binary::UMax) => match function.type_of(inst.result()) {
+            Type::I32 => false,
+            ty => ty == Type::I64 || function.as_constant(inst.args[1]).is_some(),
+        },
+        _ => false,
     };
     replace_where(function, may_saturate, |b, inst| {
         let mut args = inst.args.clone();
         let hidden = args.iter().position(|&arg| is_end(b.function(), arg)).unwrap_or(args.len() - 1);
         args[hidden] = hide(b, inputs, args[hidden]);
-        b.pure(inst.op, &args, Type::I64)
+        b.pure(inst.op, &args, b.type_of(inst.result()))
     });
 
     // The driver makes such choices of branches too.

@@ -30,6 +30,16 @@ TEST(saturation_in_64_bits)
     CHECK(rest, ID == 0 ? 3 : ID == 1 ? 2 : 0);
 }
 
+TEST(saturation_in_16_and_8_bits)
+{
+    ushort x = U(0xb4b5 + ID);
+    uchar y = U(0xc0 + ID);
+    CHECK(sub_sat((ushort)0xb4c5, x), max(16 - ID, 0));
+    CHECK(add_sat((ushort)0x4b3a, x), min(0xffef + ID, 0xffff));
+    CHECK(sub_sat((uchar)0xd0, y), max(16 - ID, 0));
+    CHECK(add_sat(y, (uchar)0x2f), min(0xef + ID, 0xff));
+}
+
 TEST(narrow_loads_straight_after_a_wide_store)
 {
     uint4 words = (uint4)(1, 0x00030002, 4, 0x85000000) + U(0);
