@@ -8,7 +8,7 @@ use clport_ir::{
 use rustc_hash::FxHashSet;
 
 use crate::inputs::Inputs;
-use crate::opaque::{hide, hide_where};
+use crate::opaque::{hide, hide_where, host_zero};
 use crate::variant::Context;
 
 pub fn avoid_driver_faults(function: &mut Function, context: &Context, inputs: &mut Inputs) {
@@ -24,6 +24,7 @@ pub fn avoid_driver_faults(function: &mut Function, context: &Context, inputs: &
         hide_tested_masks(function, inputs);
         hide_compared_shifts(function, inputs);
         hide_unsigned_factors(function, inputs);
+        hide_long_conversions(function, inputs);
     }
 }
 
@@ -262,6 +263,22 @@ fn hide_unsigned_factors(function: &mut Function, inputs: &mut Inputs) {
     replace_where(function, is_at_risk, |b, inst| {
         let operands = [inst.args[0], hide(b, inputs, inst.args[1])];
         b.pure(inst.op, &operands, Type::I64)
+    });
+}
+
+/// Where only the low bits of a float's conversion to a long are used, NVIDIA 580 converts to 32 bits, which saturates.
+fn hide_long_conversions(function: &mut Function, inputs: &mut Inputs) {
+    let converts = |function: &Function, inst: &InstData| {
+        matches!(inst.op, Op::Cast(Cast::FToS | Cast::FToU)) && function.type_of(inst.result()) == Type::I64
+    };
+    replace_where(function, converts, |b, inst| {
+        let long = b.pure(inst.op, &inst.args, Type::I64);
+        let high = b.extract_bytes(long, 4, Type::I32);
+        let zero = host_zero(b, inputs, Type::I32);
+        // The low half must seem to need the high one.
+        let zero = b.binary(Binary::And, high, zero);
+        let zero = b.resize(zero, Type::I64, false);
+        b.binary(Binary::Xor, long, zero)
     });
 }
 

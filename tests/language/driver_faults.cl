@@ -104,3 +104,12 @@ TEST(shifted_values_are_compared)
     words[4 * ((uint)sign < 0xfffeee90) + 3] += 100;
     CHECK(words[3], ID < 32 ? 113 : 13);
 }
+
+TEST(low_bits_of_a_large_float)
+{
+    float large = F(0x1p32f + 1024);
+    CHECK(convert_ushort_sat(large), 0xffff);
+    CHECK((uchar)convert_ulong_sat(large), 0);
+    CHECK((uint)(ulong)large, 1024);
+    CHECK((int)(long)D(-0x1p40 - 7), -7);
+}
