@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn a_small_launch_starts_at_once_unless_the_host_tends_to_wait_for_it() {
         let pacing = Pacing::default();
-        let starts_after_wait_of = |ns| {
+        let starts_after_wait_of = |ns: u64| {
             pacing.note_end_of_idleness(1000);
             pacing.note_wait(1000 + ns);
             pacing.is_due(1, Weight::Unknown, 0)
