@@ -72,7 +72,7 @@ TEST(casts_that_look_like_vector_literals)
     int a[2] = { I(8), 9 };
     Named named = { .n = I(3) };
     CHECK(((int2)(a)[1]).x + ((int2)(named).n).y + (int2)(1, I(2)).y + ((int2)(short)I(65537)).x, 15);
-    CHECK(((int2)(true)).x, -1);
+    CHECK(((int2)true).x, -1);
     CHECK((bump)(a), 9);
 }
 
