@@ -20,6 +20,9 @@ const ZEROS: &str = "zeros:";
 /// Printing shows this many values at most, half from each end.
 const SHOWN: usize = 64;
 
+/// The time to parse a header doubles with each level of brackets.
+const DEEPEST_HEADER: usize = 10;
+
 #[derive(Clone)]
 pub struct Layout {
     dtype: DType,
@@ -71,6 +74,7 @@ impl Array {
     }
 
     fn parse(mut bytes: Vec<u8>) -> Result<Self> {
+        ensure!(header_depth(&bytes) <= DEEPEST_HEADER, "its header nests more than {DEEPEST_HEADER} deep");
         let mut data = &bytes[..];
         let header = NpyHeader::from_reader(&mut data)?;
         let shape = header.shape().iter().map(|&side| side.try_into()).collect::<Result<_, _>>()?;
@@ -207,4 +211,15 @@ fn to_c_order(bytes: &[u8], header: &NpyHeader) -> Vec<u8> {
 /// Cuts or pads each `from` bytes to `to` bytes.
 fn restride(bytes: &[u8], from: usize, to: usize) -> Vec<u8> {
     bytes.chunks(from).flat_map(|item| item.iter().copied().chain(std::iter::repeat(0)).take(to)).collect()
+}
+
+/// The header is the line of text after the magic string, the version and a length of two or four bytes.
+fn header_depth(file: &[u8]) -> usize {
+    let start = if file.get(6) == Some(&1) { 10 } else { 12 };
+    let text = file.iter().skip(start).take_while(|&&byte| byte != b'\n');
+    let depths = text.scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"([{".contains(byte))).saturating_sub(b")]}".contains(byte).into());
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }

@@ -151,6 +151,7 @@ fn bad_input_names_the_cause_and_leaves_every_file() {
     let folder = saxpy_folder();
     folder.save("double.npy", "'<f8'", false, "(4,)", &[0.0_f64; 4]);
     folder.save("short.npy", "'<f4'", false, "(4000000000000,)", &[0.0_f32; 4]);
+    folder.save("deep.npy", &"[".repeat(40), false, "(4,)", &[0.0_f32; 4]);
     folder.write("two.cl", format!("{SAXPY} kernel void count(uchar n) {{}}"));
     let (names, before) = (folder.names(), folder.read("y.npy"));
     for (line, message) in [
@@ -164,6 +165,7 @@ fn bad_input_names_the_cause_and_leaves_every_file() {
         ("k.cl 1 absent.npy y.npy", "cannot read absent.npy"),
         ("k.cl 1 k.cl y.npy", "k.cl is not a usable .npy file"),
         ("k.cl 1 double.npy y.npy", ".astype('float32')"),
+        ("k.cl 1 deep.npy y.npy", "nests more than 10 deep"),
         ("k.cl 1 short.npy y.npy", "and it has 16"),
         ("k.cl 1 zeros:99999999999x99999999999 y.npy", "too large"),
         ("k.cl 1 x.npy y.npy --local 3", "3"),
