@@ -70,7 +70,7 @@ impl Compiler {
             AddressedAccess { file, line, column, writes }
         });
         let by_address = placed.collect::<BTreeSet<_>>().into_iter().collect();
-        Ok(CompiledKernel { words: writer.finish(&[]), layout, checks: variant.checks, by_address })
+        Ok(CompiledKernel { words: writer.finish(&[])?, layout, checks: variant.checks, by_address })
     }
 
     /// One module with every kernel, for any launch, that carries its [`Reflection`].
@@ -87,7 +87,7 @@ impl Compiler {
             let layout = writer.kernel(&mut variant?, fixed_size)?;
             reflection.kernels.push(ReflectedKernel { signature: kernel.signature.clone(), layout });
         }
-        Ok(writer.finish(&reflection.to_strings()))
+        writer.finish(&reflection.to_strings())
     }
 
     /// The optimized IR of every kernel.

@@ -77,7 +77,7 @@ impl<'a> ModuleWriter<'a> {
     }
 
     /// The module's words, with these strings in it.
-    pub fn finish(mut self, strings: &[String]) -> Vec<Word> {
+    pub fn finish(mut self, strings: &[String]) -> Result<Vec<Word>, Error> {
         if self.sections.entry_points.0.is_empty() {
             // Vulkan wants an entry point, and no kernel can have this name.
             let nothing = self.write_sequence(&[]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clport_ir::Type;
+use clport_ir::{Error, Type};
 use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, MAGIC_NUMBER, MemoryModel, Op, StorageClass, Word,
 };
@@ -13,6 +13,9 @@ use crate::memory::Shape;
 use crate::{GROUP_SIZE_CONSTANTS, LOCAL_POOL_CONSTANT};
 
 const SPIRV_1_5: Word = 0x0001_0500;
+
+/// The bound on ids that every consumer must accept.
+const MOST_IDS: Word = 4_194_303;
 
 /// The id of the GLSL.std.450 instruction set.
 pub const GLSL: Word = 1;
@@ -196,10 +199,15 @@ impl Sections {
         *self.pool_bytes.insert(id)
     }
 
-    pub fn finish(mut self, strings: &[String]) -> Vec<Word> {
+    pub fn finish(mut self, strings: &[String]) -> Result<Vec<Word>, Error> {
         let mut debug = Stream::default();
         for text in strings {
             debug.add_parts(Op::String, &[self.id()], &string(text));
+        }
+        if self.last_id >= MOST_IDS {
+            return Err(Error::Limit(format!(
+                "error: the module needs more than SPIR-V's {MOST_IDS} ids; compile fewer kernels at a time"
+            )));
         }
         let mut head = Stream(vec![MAGIC_NUMBER, SPIRV_1_5, 0, self.last_id + 1, 0]);
         for &capability in &self.capabilities {
@@ -213,7 +221,7 @@ impl Sections {
         let addressing =
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         head.add(Op::MemoryModel, &[addressing as Word, MemoryModel::GLSL450 as Word]);
-        [
+        let parts = [
             head,
             self.entry_points,
             self.modes,
@@ -222,8 +230,19 @@ impl Sections {
             self.annotations,
             self.globals,
             self.functions,
-        ]
-        .map(|stream| stream.0)
-        .concat()
+        ];
+        Ok(parts.map(|stream| stream.0).concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_module_past_the_bound_on_ids_is_refused() {
+        let bound = |last_id| Sections { last_id, ..Sections::new() }.finish(&[]).map(|words| words[3]);
+        assert_eq!(bound(MOST_IDS - 1), Ok(MOST_IDS));
+        assert!(matches!(bound(MOST_IDS), Err(Error::Limit(_))));
     }
 }
