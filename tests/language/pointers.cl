@@ -211,3 +211,15 @@ TEST(private_arrays_with_scattered_indices)
     CHECK(bytes[I(2 * ID) % 37], ID % 37);
     CHECK(longs[I(ID + 3) % 5], (ulong)ID << 32 | 3);
 }
+
+TEST(a_load_follows_a_store_that_a_neighbour_joins)
+{
+    global int *run = (global int *)memory + 64 * ID + 2;
+    run[2] = 40;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    run[0] = run[2] + 1;
+    run[1] = run[1] + 1;
+    run[2] = run[0] + 1;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    CHECK(run[2], 42);
+}

@@ -18,7 +18,7 @@ struct Group {
     members: Vec<(Inst, Footprint)>,
     /// The whole window.
     window: Footprint,
-    /// Stores since the first load, above which a load that they collide with cannot move.
+    /// Stores that follow the first load or may sink past it, above which a load that they collide with cannot move.
     stores_passed: Vec<Footprint>,
 }
 
@@ -102,12 +102,13 @@ fn find_groups(function: &Function, insts: &[Inst], footprints: &mut Footprints)
             group.members.push((inst, footprint));
         } else if let Some(window) = window {
             closed.extend((open.len() == MOST_OPEN_GROUPS).then(|| open.remove(0)));
-            open.push(Group {
-                is_store,
-                members: vec![(inst, footprint)],
-                window,
-                stores_passed: Vec::new(),
-            });
+            let stores_passed = open
+                .iter()
+                .filter(|group| group.is_store && !is_store)
+                .flat_map(|group| group.members.iter().map(|member| member.1.clone()))
+                .filter(|store| footprints.may_collide(function, store, &window))
+                .collect();
+            open.push(Group { is_store, members: vec![(inst, footprint)], window, stores_passed });
         }
     }
     closed.append(&mut open);
