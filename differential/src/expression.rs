@@ -1,5 +1,6 @@
 //! Expressions. Each has exactly the type asked for, and no side effects.
 
+use crate::place::fits_raw;
 use crate::program::Generator;
 use crate::tree::Node;
 use crate::types::{Class, INT, Type, pick};
@@ -85,7 +86,7 @@ impl Generator {
                 };
                 (Node::fixed(pick(&mut self.rng, names), []), from)
             }
-            5 if ty.lanes > 1 && !ty.is_float() => {
+            5 if ty.lanes > 1 && fits_raw(ty) => {
                 (Node::fixed(format!("vload{}(0, $0)", ty.lanes), [self.lane_address(ty, space, depth)]), ty)
             }
             _ => {

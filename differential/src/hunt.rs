@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use clport_differential::{Node, generate, reduce};
 use clport_host::Worker;
 
+use crate::record::Record;
 use crate::{Options, Outcome};
 
 /// Drivers leak a little with each program.
@@ -15,6 +16,7 @@ const PROGRAMS_PER_PROGRESS_LINE: u64 = 100;
 
 struct Hunt<'a> {
     options: &'a Options,
+    record: Option<Record>,
     started: Instant,
     begun: AtomicU64,
     compared: AtomicU64,
@@ -23,8 +25,15 @@ struct Hunt<'a> {
 
 /// Tells whether some programs were compared and none showed a fault.
 pub fn finds_agreement(options: &Options) -> Result<bool> {
-    let hunt =
-        Hunt { options, started: Instant::now(), begun: 0.into(), compared: 0.into(), faults: 0.into() };
+    let record = options.record.as_deref().map(Record::open).transpose()?;
+    let hunt = Hunt {
+        options,
+        record,
+        started: Instant::now(),
+        begun: 0.into(),
+        compared: 0.into(),
+        faults: 0.into(),
+    };
     std::thread::scope(|scope| {
         let jobs: Vec<_> = (0..options.jobs.get()).map(|_| scope.spawn(|| hunt.job())).collect();
         jobs.into_iter().try_for_each(|job| job.join().ok().context("a job panicked")?)
@@ -76,7 +85,7 @@ impl Hunt<'_> {
     fn compare(&self, seed: u64, workers: &mut [Worker]) -> Result<()> {
         let program = generate(seed);
         let source = program.to_string();
-        let expected = run(&mut workers[0], &source);
+        let expected = self.expected(&source, &mut workers[0])?;
         if let Err(problem) = &expected {
             println!("seed {seed}: passed over, since the reference failed: {}", headline(problem));
             return self.save(seed, &program);
@@ -103,6 +112,18 @@ impl Hunt<'_> {
             self.save(seed, &reduce(program, is_faulty))?;
         }
         Ok(())
+    }
+
+    fn expected(&self, source: &str, reference: &mut Worker) -> Result<Outcome> {
+        let Some(record) = &self.record else { return Ok(run(reference, source)) };
+        if let Some(results) = record.find(source) {
+            return Ok(Ok(results));
+        }
+        let outcome = run(reference, source);
+        if let Ok(results) = &outcome {
+            record.add(source, results)?;
+        }
+        Ok(outcome)
     }
 
     fn save(&self, seed: u64, program: &Node) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Runs generated programs on several platforms, and saves the ones that they disagree about.
 
 mod hunt;
+mod record;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -40,6 +41,9 @@ struct Options {
     /// Where to save such programs
     #[arg(long, default_value = "faults", value_name = "DIR")]
     out: PathBuf,
+    /// Take the reference's results from this file, and add those that it lacks
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// When a program counts as hung
     #[arg(long, default_value_t = 60, value_name = "SECONDS")]
     timeout: u64,

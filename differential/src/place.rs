@@ -7,6 +7,10 @@ use crate::types::{Class, Type, UINT, pick};
 /// The size of the union `Raw`, which has no padding and so may be seen as any integer type.
 pub const RAW_BYTES: u32 = 64;
 
+pub fn fits_raw(ty: Type) -> bool {
+    !ty.is_float() && ty.bytes() <= RAW_BYTES
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Space {
     Private,
@@ -94,7 +98,7 @@ impl Generator {
         }
         let ty = wanted.unwrap_or_else(|| Type::random(&mut self.rng));
         // A store to a 3-vector may write its fourth lane.
-        if choice < 4 && !ty.is_float() && ty.lanes != 3 {
+        if choice < 4 && fits_raw(ty) && ty.lanes != 3 {
             return (self.punned(ty, space, depth), ty);
         }
         let fitting: Vec<_> = self.members.iter().filter(|member| fits(&member.ty)).cloned().collect();

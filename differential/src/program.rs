@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
-use crate::GROUP;
 use crate::place::{RAW_BYTES, Space};
 use crate::tree::Node;
 use crate::types::{Class, Type, pick};
+use crate::{GROUP, TOTALS};
 
 /// No `Record` is larger: it has a `Raw` and six members of at most 64 bytes, each after less padding than that.
 pub const MOST_RECORD_BYTES: usize = 1024;
+
+/// The first and last access to all of a shared record are loops, since each access costs a CPU driver milliseconds.
+const EACH_WORD: &str = "#pragma unroll 1\nfor (int word = 0; word < sizeof(Record) / 8; word++)";
 
 /// A number or an array of numbers in `Record`.
 #[derive(Clone)]
@@ -18,6 +21,14 @@ pub struct Member {
     pub path: String,
     pub ty: Type,
     pub count: Option<u32>,
+}
+
+impl Member {
+    /// The paths of its numbers.
+    fn elements(&self) -> Vec<String> {
+        let Self { path, count, .. } = self;
+        count.map_or(vec![path.clone()], |count| (0..count).map(|i| format!("{path}[{i}]")).collect())
+    }
 }
 
 pub struct Generator {
@@ -35,6 +46,7 @@ pub struct Generator {
     pub unplaced_labels: Range<u32>,
     // These vary by program, since one feature can hide the optimizations that others would meet.
     pub uses_goto: bool,
+    has_local_totals: bool,
     pub dynamic_index_percent: u32,
     pub memory_percent: u32,
 }
@@ -64,6 +76,7 @@ impl Generator {
             labels: 0..0,
             unplaced_labels: 0..0,
             uses_goto: rng.bool(),
+            has_local_totals: rng.u8(..4) == 0,
             dynamic_index_percent: pick(&mut rng, &[0, 10, 50]),
             memory_percent: pick(&mut rng, &[0, 20, 60]),
             rng,
@@ -85,11 +98,25 @@ impl Generator {
         format!(
             "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n\
              typedef union {{ ulong8 all; {} }} Raw;\ntypedef struct {packing}{{ {} }} Inner;\n\
-             typedef struct {{ Raw raw; Inner inner; {} }} Record;\nconstant Record table[2] = {{\n{table}}};",
+             typedef struct {{ Raw raw; Inner inner; {} }} Record;\nconstant Record table[2] = {{\n{table}}};\n\
+             constant Record integer_bits = {};",
             views.join(" "),
             fields[..3].join(" "),
             fields[3..].join(" "),
+            self.integer_bits(),
         )
+    }
+
+    /// A `Record` with zeros where platforms may differ: in padding, and in floats, which can be NaNs.
+    fn integer_bits(&self) -> String {
+        let integers = self.members.iter().filter(|member| !member.ty.is_float()).flat_map(|member| {
+            member.elements().into_iter().map(|path| format!(", .{path} = ({})-1", member.ty))
+        });
+        format!("{{.raw.all = (ulong8)-1{}}}", integers.collect::<String>())
+    }
+
+    fn totals_space(&self) -> &'static str {
+        if self.has_local_totals { "local" } else { "global" }
     }
 
     fn record_initializer(&mut self) -> String {
@@ -133,10 +160,11 @@ impl Generator {
         self.result = Some(result);
         let declarations = self.declarations();
         let text = format!(
-            "{}{result} function{}(Record *own, global Record *far, local Record *near, global uint *totals,\n\
+            "{}{result} function{}(Record *own, global Record *far, local Record *near, {} uint *totals,\n\
              int few, int many, Record record, {} v0, {} v1)\n{{\nRecord records[2] = {{record, *own}};\n{declarations}$0return $1;\n}}",
             pick(&mut self.rng, &["", "", "__attribute__((noinline)) "]),
             self.functions.len(),
+            self.totals_space(),
             self.variables[0],
             self.variables[1],
         );
@@ -148,20 +176,34 @@ impl Generator {
     fn kernel(&mut self) -> Node {
         self.result = None;
         let declarations = self.declarations();
+        let [opening, closing] = self.totals();
         let text = format!(
             "kernel void test(global ulong *hashes, global const ulong *inputs, global Record *memory,\n\
-             global uint *totals, int few, int many)\n{{\nlocal Record shared[{GROUP}];\n\
+             global uint *all_totals, int few, int many)\n{{\nlocal Record shared[{GROUP}];\n\
              size_t id = get_global_id(0), lane = get_local_id(0), slot = lane;\n\
              Record record = table[0], records[2] = {{table[1], table[0]}}, *own = &records[1];\n\
              global Record *far = memory + id;\nlocal Record *near = shared + lane;\n\
-             *far = table[id % 2];\n*near = table[id / 2 % 2];\n\
-             {} v0 = inputs[2 * id];\n{} v1 = ({})inputs[2 * id + 1];\n{declarations}$0ulong hash = 0;\n$1hashes[id] = hash;\n}}\n",
+             {EACH_WORD} {{\n((global ulong *)far)[word] = ((constant ulong *)&table[id % 2])[word];\n\
+             ((local ulong *)near)[word] = ((constant ulong *)&table[id / 2 % 2])[word];\n}}\n{opening}\n\
+             {} v0 = inputs[2 * id];\n{} v1 = ({})inputs[2 * id + 1];\n{declarations}$0ulong hash = 0;\n$1hashes[id] = hash;\n{closing}}}\n",
             self.variables[0],
             self.variables[1],
             self.variables[1].scalar(),
         );
         let phases = (0..self.rng.u32(1..4)).map(|_| self.phase()).collect();
         Node::fixed(text, [Node::list(phases), self.hashes()])
+    }
+
+    /// What declares `totals`, and what hands them to the host.
+    fn totals(&self) -> [String; 2] {
+        if !self.has_local_totals {
+            return ["global uint *totals = all_totals;".to_owned(), String::new()];
+        }
+        let (barrier, few_lanes) = ("barrier(CLK_LOCAL_MEM_FENCE);", format!("if (lane < {TOTALS})"));
+        [
+            format!("local uint totals[{TOTALS}];\n{few_lanes} totals[lane] = 0;\n{barrier}"),
+            format!("{barrier}\n{few_lanes} atomic_add(&all_totals[lane], totals[lane]);\n"),
+        ]
     }
 
     /// Statements, perhaps in a loop, perhaps followed by every work-item moving on to another's records.
@@ -187,11 +229,10 @@ impl Generator {
         let raw = Type { class: Class::Unsigned, bits: 64, lanes: 8 };
         values.push(("raw.all".to_owned(), raw));
         for record in ["record", "records[0]", "records[1]", "far[0]", "near[0]"] {
-            values.push((format!("{record}.raw.all"), raw));
-            for Member { path, ty, count } in &self.members {
-                let indices =
-                    count.map_or(vec![String::new()], |count| (0..count).map(|i| format!("[{i}]")).collect());
-                values.extend(indices.iter().map(|index| (format!("{record}.{path}{index}"), *ty)));
+            let is_private = record.starts_with("record");
+            values.extend(is_private.then(|| (format!("{record}.raw.all"), raw)));
+            for member in self.members.iter().filter(|member| is_private || member.ty.is_float()) {
+                values.extend(member.elements().iter().map(|path| (format!("{record}.{path}"), member.ty)));
             }
         }
         let statements = values.into_iter().map(|(value, ty)| {
@@ -202,6 +243,10 @@ impl Generator {
             });
             Node::fixed(lanes.collect::<Vec<_>>().join(" "), [])
         });
-        Node::list(statements.collect())
+        let words = ["global ulong *)far", "local ulong *)near"].map(|words| {
+            let bits = format!("(({words})[word] & ((constant ulong *)&integer_bits)[word]");
+            Node::fixed(format!("{EACH_WORD} hash = hash * 33 + ({bits});"), [])
+        });
+        Node::list(statements.chain(words).collect())
     }
 }

@@ -1,6 +1,7 @@
 //! Statements. Every loop counts its turns and every jump spends fuel, so all programs end.
 
 use crate::TOTALS;
+use crate::place::Space;
 use crate::program::Generator;
 use crate::tree::Node;
 use crate::types::{Class, Type, UINT, pick};
@@ -102,7 +103,7 @@ impl Generator {
         let index = self.rng.usize(..self.functions.len());
         let (target, space) = (self.functions[index], self.any_space());
         let arguments = [
-            self.record(crate::place::Space::Private, 1),
+            self.record(Space::Private, 1),
             self.record(space, 1),
             self.expression(self.variables[0], 2),
             self.expression(self.variables[1], 2),
@@ -133,7 +134,7 @@ impl Generator {
 
     fn memory_statement(&mut self) -> Node {
         let (to, from) = (self.writable_space(), self.any_space());
-        match self.rng.u8(..6) {
+        match self.rng.u8(..7) {
             0 => Node::fixed("$0 = $1;", [self.record(to, 1), self.record(from, 1)]),
             1 => {
                 let member = pick(&mut self.rng, &["inner", "raw"]);
@@ -151,7 +152,23 @@ impl Generator {
                 let operation = ["add", "xor", "max", "sub"][total];
                 Node::fixed(format!("atomic_{operation}(&totals[{total}], $0);"), [self.expression(UINT, 2)])
             }
+            4 => self.neighbours(to),
             _ => Node::fixed(format!("{}_pointer = $0;", to.name()), [self.address(to, 2)]),
         }
+    }
+
+    /// Loads and stores side by side, which a compiler may merge.
+    fn neighbours(&mut self, space: Space) -> Node {
+        const LANES: u32 = 4;
+        let ty = Type::random_integer(&mut self.rng);
+        let start = self.lane_address(Type { lanes: LANES, ..ty }, space, 1);
+        let steps = (0..self.rng.u32(2..=LANES)).map(|lane| {
+            let text = format!("run[{lane}] = run[{}] ^ $0;", self.rng.u32(..LANES));
+            Node::fixed(text, [self.expression(ty, 0)])
+        });
+        Node::fixed(
+            format!("{{\n{} {ty} *run = $0;\n$1}}", space.name()),
+            [start, Node::list(steps.collect())],
+        )
     }
 }

@@ -10,15 +10,18 @@ use crate::trial;
 
 /// The wrapping sum of each seed's results on PoCL. After a change to the generator, run these tests with
 /// `TEST_PLATFORM=libpocl.so.2 POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable` and take the sums from the failures.
-const SUMS: [(u64, u64); 8] = [
-    (0, 0x414c_86df_f794_225a),
-    (1, 0xac55_6371_de92_4b05),
-    (2, 0xe8fa_a7d7_39cf_8bd7),
-    (3, 0x8ae3_3f54_6d89_7b7f),
-    (5, 0x1f08_e5ea_3176_df02),
-    (6, 0x8bd1_4e7f_a84d_5064),
-    (7, 0x726a_2cb4_613f_844e),
-    (8, 0x28ac_aa1a_0822_725c),
+const SUMS: [(u64, u64); 11] = [
+    (0, 0x01b9_f7b9_afde_6a01),
+    (1, 0xb9b3_7576_7cff_c59c),
+    (2, 0xdb75_e9a3_debf_094b),
+    (3, 0x9620_229e_b998_0529),
+    (4, 0x5e50_0725_8b0e_5b9f),
+    (5, 0xf048_82b2_b41e_86b9),
+    (7, 0xdb5c_4aa0_0095_20a6),
+    (8, 0x63ef_9735_bb4d_ed8b),
+    (9, 0x48ec_98c6_ae0a_ca4c),
+    (10, 0xc334_e43f_4393_fef2),
+    (26, 0x6bcd_70f1_e3e6_6c1b),
 ];
 
 pub fn trials() -> impl Iterator<Item = Trial> {
