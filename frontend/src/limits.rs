@@ -2,7 +2,7 @@
 
 /// Bytes of source, each inclusion of a file counted again; also bytes of preprocessed tokens.
 pub const SOURCE_BYTES: usize = 256 << 20;
-/// Tokens that leave the preprocessor.
+/// Tokens that leave the preprocessor; also those of one macro call, in its arguments or its expansion.
 pub const TOKENS: usize = 1 << 24;
 /// Tokens that macro expansion may copy, and bytes that `#` and `##` may make.
 pub const MACRO_WORK: usize = 1 << 27;

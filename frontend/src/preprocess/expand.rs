@@ -156,6 +156,15 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    /// Refuses a run of tokens that would be too long for the output, before it fills the memory.
+    #[inline]
+    pub(super) fn hold(&mut self, tokens: usize, loc: Loc) -> Checked<()> {
+        if tokens > limits::TOKENS {
+            return Err(self.cx.report.past_limit(loc, "the number of tokens", limits::TOKENS));
+        }
+        Ok(())
+    }
+
     fn read_arguments(
         &mut self,
         name: Token,
@@ -220,6 +229,7 @@ impl Preprocessor<'_, '_> {
                     self.expanded_argument(arguments, index)?
                 };
                 self.spend(range.len(), token.loc)?;
+                self.hold(result.len() + range.len(), token.loc)?;
                 result.extend_from_slice(&arguments.tokens[range]);
                 if let Some(first) = result.get_mut(start) {
                     first.after_space = token.after_space;
@@ -286,7 +296,10 @@ impl Preprocessor<'_, '_> {
         loop {
             match self.next_expanded()? {
                 end @ Token { kind: TokenKind::End, .. } => return Ok(end),
-                token => into.push(token),
+                token => {
+                    self.hold(into.len() + 1, token.loc)?;
+                    into.push(token);
+                }
             }
         }
     }

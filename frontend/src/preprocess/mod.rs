@@ -155,10 +155,10 @@ impl Preprocessor<'_, '_> {
                 TokenKind::Identifier if token.symbol == sym::PRAGMA_OPERATOR => {
                     self.pragma_operator(token)?
                 }
-                _ if self.output.tokens.len() == limits::TOKENS => {
-                    return Err(self.cx.report.past_limit(token.loc, "the number of tokens", limits::TOKENS));
+                _ => {
+                    self.hold(self.output.tokens.len() + 1, token.loc)?;
+                    self.output.tokens.push(token);
                 }
-                _ => self.output.tokens.push(token),
             }
             self.output_bytes += self.cx.names.length(token.symbol);
             if self.output_bytes > limits::SOURCE_BYTES {

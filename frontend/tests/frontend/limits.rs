@@ -57,6 +57,12 @@ fn macros_that_double() {
 }
 
 #[test]
+fn an_expansion_too_long_to_hold() {
+    let many = "a ".repeat(4100);
+    is_refused(&format!("#define DROP(a)\n#define MANY(a) DROP({many})\nMANY({many})"), "number of tokens");
+}
+
+#[test]
 fn a_file_that_includes_itself() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let text = format!("#include \"{}\"", file.path().display());
