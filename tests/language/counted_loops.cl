@@ -110,3 +110,23 @@ TEST(loops_that_test_at_their_end)
         while (++j < n);
     CHECK(turns, max(ID - 5, 0));
 }
+
+TEST(loads_follow_branches_and_stores_in_each_turn)
+{
+    global int *next = (global int *)MINE, *values = next + 24;
+    for (int i = 0; i < 24; i++)
+        next[i] = (5 * i + 1) % 24, values[i] = i;
+    int sum = 0, at = 0;
+    for (int i = 0; i < I(19); i++) {
+        int value = values[next[i]];
+        if (value % 2)
+            sum += 1000 / value;
+        at = next[at];
+    }
+    CHECK(sum, 1952);
+    CHECK(at, 7);
+    for (int i = 0; i < I(19); i++)
+        if (values[i] % 2 == 0)
+            values[i + 1] += 1000 / (values[i] + 500);
+    CHECK(values[19], 20);
+}

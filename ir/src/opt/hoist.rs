@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::copy_region::add_landing;
-use crate::analysis::{Cfg, Footprint, Footprints, Loops, Objects};
+use crate::analysis::{Cfg, Footprint, Footprints, LoopId, Loops, Objects};
 use crate::{Builder, Function, InstData, Op};
 
 pub fn hoist_invariants(function: &mut Function, objects: &dyn Objects) {
@@ -16,10 +16,7 @@ pub fn hoist_invariants(function: &mut Function, objects: &dyn Objects) {
     }
     let mut footprints = Footprints::new(function, &cfg, objects);
     for (id, data) in loops.all.iter().filter(|&(id, _)| loops.is_innermost(id)) {
-        let all = loops.instructions(function, id);
-        // `None` stands for a barrier, an atomic or the like, after which any memory may have changed.
-        let stores: Vec<_> =
-            all.filter(|inst| inst.op.has_effect()).map(|inst| footprints.of(function, inst)).collect();
+        let stores = stores_in(function, &loops, id, &mut footprints);
         let mut changing: FxHashSet<_> =
             data.blocks.iter().flat_map(|&block| function.values_defined_in(block)).collect();
         let mut hoisted = Vec::new();
@@ -49,7 +46,18 @@ pub fn hoist_invariants(function: &mut Function, objects: &dyn Objects) {
     }
 }
 
-fn is_steady_load(
+/// `None` stands for a barrier, an atomic or the like, after which any memory may have changed.
+pub fn stores_in(
+    function: &Function,
+    loops: &Loops,
+    id: LoopId,
+    footprints: &mut Footprints,
+) -> Vec<Option<Footprint>> {
+    let effects = loops.instructions(function, id).filter(|inst| inst.op.has_effect());
+    effects.map(|inst| footprints.of(function, inst)).collect()
+}
+
+pub fn is_steady_load(
     function: &Function,
     footprints: &mut Footprints,
     inst: &InstData,

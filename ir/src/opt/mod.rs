@@ -1,6 +1,7 @@
 //! The optimizer: its passes, and the order in which they run.
 
 mod accumulate;
+mod advance_loads;
 mod contract;
 mod copies;
 mod copy_region;
@@ -86,6 +87,10 @@ pub fn tune_accesses(function: &mut Function, program: &Module, objects: &dyn Ob
     }
     if unroll_partly::unroll_partly(function, driver) {
         simplify(function, program);
+    }
+    // AMD's chips hide latency with more waves instead.
+    if driver != Driver::Radv {
+        advance_loads::advance_loads(function, objects);
     }
     merge_accesses::merge_accesses(function, objects);
     check(function, "tuning accesses");
