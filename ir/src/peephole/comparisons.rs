@@ -34,7 +34,10 @@ pub fn compare(b: &mut Editor, op: Compare, x: Value, y: Value) -> Option<Value>
     if ty == Type::Ptr {
         return pointers(b, op, x, y);
     }
-    of_truth_value(b, op, x, y).or_else(|| by_bounds(b, op, x, y)).or_else(|| in_32_bits(b, op, x, y))
+    of_truth_value(b, op, x, y)
+        .or_else(|| by_bounds(b, op, x, y))
+        .or_else(|| past_narrow_range(b, op, x, y))
+        .or_else(|| in_32_bits(b, op, x, y))
 }
 
 fn pointers(b: &mut Editor, op: Compare, x: Value, y: Value) -> Option<Value> {
@@ -92,6 +95,16 @@ fn by_bounds(b: &mut Editor, op: Compare, x: Value, y: Value) -> Option<Value> {
         _ => return None,
     };
     Some(b.constant(Type::Bool, result.into()))
+}
+
+/// A constant that a sign-extended value cannot reach lies on the same side of it as of zero. Mesa 22 gets this wrong.
+fn past_narrow_range(b: &mut Editor, op: Compare, x: Value, y: Value) -> Option<Value> {
+    let (variable, constant) = if b.as_constant(x).is_some() { (y, x) } else { (x, y) };
+    let narrow = b.type_of(cast_operand(b, Cast::SExt, variable)?);
+    let is_reached = is_extension_of(b, constant, narrow, true);
+    b.as_constant(constant).filter(|_| !is_reached && !matches!(op, ULt | ULe))?;
+    let zero = b.constant(b.type_of(x), 0);
+    Some(if variable == x { b.compare(op, zero, y) } else { b.compare(op, x, zero) })
 }
 
 fn in_32_bits(b: &mut Editor, op: Compare, x: Value, y: Value) -> Option<Value> {
