@@ -74,10 +74,7 @@ pub(crate) fn op(name: &str, bindings: &Bindings) -> Option<Op> {
 /// The number of axes of the call's image, and whether it has layers too.
 fn geometry(bindings: &Bindings) -> (usize, bool) {
     match bindings.image {
-        Some(Type::Image(ImageShape::D1Array, _)) => (1, true),
-        Some(Type::Image(ImageShape::D2, _)) => (2, false),
-        Some(Type::Image(ImageShape::D2Array, _)) => (2, true),
-        Some(Type::Image(ImageShape::D3, _)) => (3, false),
+        Some(Type::Image(shape, _)) => shape.geometry(),
         _ => (1, false),
     }
 }

@@ -131,6 +131,19 @@ pub enum ImageShape {
     D3,
 }
 
+impl ImageShape {
+    /// The number of its axes, and whether it has layers too.
+    pub fn geometry(self) -> (usize, bool) {
+        match self {
+            Self::D1 | Self::D1Buffer => (1, false),
+            Self::D1Array => (1, true),
+            Self::D2 => (2, false),
+            Self::D2Array => (2, true),
+            Self::D3 => (3, false),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImageAccess {

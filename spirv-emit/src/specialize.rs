@@ -82,7 +82,9 @@ impl Launch<'_> {
                 is_known.then(|| one(b.constant(Type::Bool, (op == Compare::Ne).into())))?
             }
             Op::Image(ImageOp::Query(query)) => {
-                one(self.inputs.host(b, Parameter::Image(argument(b)?.0, query), Type::I32))
+                let (index, _) = argument(b)?;
+                let is_image = matches!(self.context.argument_kind(index), ArgumentKind::Image { .. });
+                is_image.then(|| one(self.inputs.host(b, Parameter::Image(index, query), Type::I32)))?
             }
             Op::IsConstant => one(b.constant(Type::Bool, b.as_constant(inst.args[0]).is_some().into())),
             Op::Load(_) => {

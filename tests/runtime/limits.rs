@@ -26,6 +26,24 @@ fn recursion() {
 }
 
 #[test]
+fn kernel_spirv_that_takes_one_kind_of_argument_for_another() {
+    let misuses = [
+        ("global int *in", "get_image_width((image2d_t)in)"),
+        ("global int *in", "read_imagei((image2d_t)in, (int2)0).x"),
+        ("image1d_t in", "read_imagei((image2d_t)in, (int2)0).x"),
+        ("write_only image2d_t in", "read_imagei((image2d_t)in, (int2)0).x"),
+    ];
+    for (argument, misuse) in misuses {
+        // A module is restated as such a source.
+        let source = format!(
+            "#pragma clport spirv\nkernel void k({argument}, global int *out) {{ *out = {misuse}; }}"
+        );
+        let error = export(&source, "").unwrap_err().to_string();
+        assert!(error.contains("<source>:2:") && error.contains("a kind of image that it is not"), "{error}");
+    }
+}
+
+#[test]
 fn deep_calls() {
     is_refused(&call_chain("*p = x;", "F(p, x);", 5000), "calls nest more than 4096 deep");
 }

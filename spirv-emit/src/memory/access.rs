@@ -2,8 +2,8 @@
 
 use clport_ir::analysis::Cfg;
 use clport_ir::{
-    Access, ArgumentKind, Atomic, Binary, Builder, Compare, Driver, Editor, Error, Function, InstData,
-    Object, Op, Space, Type, Unary, Value, Values,
+    Access, ArgumentKind, Atomic, Binary, Builder, Compare, Driver, Editor, Error, Function, ImageAccess,
+    ImageOp, ImageShape, InstData, Object, Op, Space, Type, Unary, Value, Values,
 };
 use rspirv::spirv::BuiltIn;
 use rustc_hash::FxHashMap;
@@ -158,6 +158,9 @@ impl Lowering<'_> {
         let Some(Object::Argument(index)) = self.plan.origins.of(b.function(), inst.args[0]).single() else {
             return Err("chooses between images at run time, which OpenCL C forbids");
         };
+        if !suits(self.context.argument_kind(index), inst) {
+            return Err("uses an argument as a kind of image that it is not");
+        }
         let written = inst.op.has_effect();
         self.plan.memory.argument_usage[usize::from(index)].add(crate::Usage { read: !written, written });
         let mut args = inst.args.clone();
@@ -388,4 +391,17 @@ impl Piece {
 fn byte_offset(b: &mut Editor, offset: Offset, more: u32) -> Value {
     let bytes = offset.index(b, 0);
     b.binary_with(Binary::Add, bytes, more.into())
+}
+
+/// Whether an image operation can be done on such an argument. Kernel SPIR-V's types are not checked before this.
+fn suits(argument: ArgumentKind, inst: &InstData) -> bool {
+    let (ArgumentKind::Image { shape, access }, Op::Image(op)) = (argument, inst.op) else { return false };
+    let (is_allowed, other_operands) = match op {
+        ImageOp::Fetch(_) => (access != ImageAccess::WriteOnly, 1),
+        ImageOp::Sample(_) => (access == ImageAccess::ReadOnly && shape != ImageShape::D1Buffer, 2),
+        ImageOp::Write(_) => (access != ImageAccess::ReadOnly, 5),
+        ImageOp::Query(_) => return false,
+    };
+    let (axes, layered) = shape.geometry();
+    is_allowed && inst.args.len() == other_operands + axes + usize::from(layered)
 }
