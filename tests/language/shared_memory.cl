@@ -83,3 +83,16 @@ TEST(atomics_beside_plain_accesses)
     CHECK_FLOAT(atomic_xchg((global float *)mine + 1, 1.5f), 0.0f);
     CHECK(mine[1], 0x3fc00000);
 }
+
+TEST(a_private_table_beside_local_memory_of_several_widths)
+{
+    local uint words[GROUP];
+    uchar counts[16] = {0};
+    words[LANE] = 0x01010101 * LANE;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int other = 0; other < I(GROUP); other++)
+        counts[(((local uchar *)words)[4 * other] + LANE) % 16] += other;
+    CHECK(counts[LANE % 16], 16);
+    CHECK(counts[(LANE + 5) % 16], 26);
+    CHECK(words[GROUP - 1], 0x1f1f1f1f);
+}

@@ -327,8 +327,11 @@ impl Lowering<'_> {
         {
             index = b.binary(Binary::UMin, index, last);
         }
-        if let Storage::Interleaved { group_items, .. } = self.plan.memory.regions[region].storage {
+        if let Storage::Interleaved { group_items, overlaid_at, .. } =
+            self.plan.memory.regions[region].storage
+        {
             index = self.interleave(b, index, element, group_items);
+            index = b.binary_with(Binary::Add, index, (overlaid_at.unwrap_or(0) >> shift).into());
         }
         b.pure(Op::Element(self.plan.memory.array(region, element)), &[index], Type::Ptr)
     }

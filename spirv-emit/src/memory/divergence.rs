@@ -87,10 +87,14 @@ impl Plan {
         let Some(group_items) = context.group_size().map(|size| size.iter().product::<u32>()) else { return };
         let mut room =
             context.target.local_bytes_for_arrays.min(MOST_LOCAL_BYTES_PER_ITEM.saturating_mul(group_items));
+        let mut overlay_end = None;
         for region in &self.memory.regions {
             match region.storage {
                 Storage::Local { bytes } => room = room.saturating_sub(bytes.next_multiple_of(WIDEST_ACCESS)),
-                Storage::OverlaidLocal { .. } | Storage::Pool => return,
+                Storage::OverlaidLocal { bytes } => {
+                    (room, overlay_end) = (room.saturating_sub(bytes), Some(bytes))
+                }
+                Storage::Pool => return,
                 _ => {}
             }
         }
@@ -100,7 +104,18 @@ impl Plan {
             let Storage::Private { bytes } = *storage else { continue };
             let bytes = bytes.next_multiple_of(WIDEST_ACCESS);
             if let Some(left) = room.checked_sub(bytes.saturating_mul(group_items)) {
-                (room, *storage) = (left, Storage::Interleaved { bytes, group_items });
+                (room, *storage) =
+                    (left, Storage::Interleaved { bytes, group_items, overlaid_at: overlay_end });
+                overlay_end = overlay_end.map(|end| end + bytes * group_items);
+            }
+        }
+        let is_beside_overlay =
+            |region: &Region| matches!(region.storage, Storage::Interleaved { overlaid_at: Some(_), .. });
+        if self.memory.regions.iter().any(is_beside_overlay) {
+            // Vulkan takes all overlaid variables for views of the same memory.
+            for region in &mut self.memory.regions {
+                region.aliased |=
+                    is_beside_overlay(region) || matches!(region.storage, Storage::OverlaidLocal { .. });
             }
         }
     }

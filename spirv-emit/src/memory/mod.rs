@@ -16,7 +16,7 @@ mod shapes;
 mod spaces;
 
 use clport_ir::analysis::{Alignments, Cfg, Origins};
-use clport_ir::{Error, Function, Location, Space, opt};
+use clport_ir::{Error, Function, Location, Op, Space, opt};
 
 pub use plan::MAX_PRIVATE_BYTES;
 pub use shapes::{Shape, WIDEST_ACCESS};
@@ -44,6 +44,8 @@ pub enum Storage {
     Interleaved {
         bytes: u32,
         group_items: u32,
+        /// Where it starts, if the kernel's local memory is overlaid.
+        overlaid_at: Option<u32>,
     },
     Local {
         bytes: u32,
@@ -99,6 +101,13 @@ impl Memory {
             self.arrays.len() - 1
         });
         index as u32
+    }
+
+    /// The private region that `op` points into, if it is such an `Op::Element`.
+    pub fn private_region(&self, op: Op) -> Option<usize> {
+        let Op::Element(array) = op else { return None };
+        let region = self.arrays[array as usize].region;
+        matches!(self.regions[region].storage, Storage::Private { .. }).then_some(region)
     }
 
     /// Adds the array that holds the status word.

@@ -45,7 +45,7 @@ impl<'a> Interface<'a> {
             match region.storage {
                 Storage::Private { bytes } => layout.private_bytes += bytes,
                 Storage::Local { bytes } | Storage::OverlaidLocal { bytes } => layout.local_bytes += bytes,
-                Storage::Interleaved { bytes, group_items } => layout.local_bytes += bytes * group_items,
+                Storage::Interleaved { bytes, group_items, .. } => layout.local_bytes += bytes * group_items,
                 Storage::Buffer(_) | Storage::Uniform(_) | Storage::Pool => {}
             }
         }
@@ -181,6 +181,13 @@ impl<'a> Interface<'a> {
         let region = &self.variant.memory.regions[region];
         let element_type = out.shape(element);
         let length = |out: &mut Sections, bytes: u32| out.word(bytes.div_ceil(element.bytes()).max(1));
+        let overlaid = |out: &mut Sections, bytes| {
+            out.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
+            require_narrow_access(out, element.ty, StorageClass::Workgroup);
+            let operands = [element_type, length(out, bytes)];
+            let array = out.declare(Op::TypeArray, None, &operands);
+            (StorageClass::Workgroup, true, block_of(out, array, element))
+        };
         let (class, in_block, ty) = match region.storage {
             Storage::Buffer(_) => {
                 require_narrow_access(out, element.ty, StorageClass::StorageBuffer);
@@ -192,12 +199,9 @@ impl<'a> Interface<'a> {
                 let array = out.declare(Op::TypeArray, None, &operands);
                 (StorageClass::Uniform, true, block_of(out, array, element))
             }
-            Storage::OverlaidLocal { bytes } => {
-                out.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
-                require_narrow_access(out, element.ty, StorageClass::Workgroup);
-                let operands = [element_type, length(out, bytes)];
-                let array = out.declare(Op::TypeArray, None, &operands);
-                (StorageClass::Workgroup, true, block_of(out, array, element))
+            Storage::OverlaidLocal { bytes } => overlaid(out, bytes),
+            Storage::Interleaved { bytes, group_items, overlaid_at: Some(start) } => {
+                overlaid(out, start + bytes * group_items)
             }
             Storage::Private { bytes } => {
                 let bytes = declared_private_bytes(self.variant.context.target.driver, bytes, element);
@@ -208,7 +212,7 @@ impl<'a> Interface<'a> {
                 let operands = [element_type, length(out, bytes)];
                 (StorageClass::Workgroup, false, out.shared(Op::TypeArray, None, &operands))
             }
-            Storage::Interleaved { bytes, group_items } => {
+            Storage::Interleaved { bytes, group_items, overlaid_at: None } => {
                 let operands = [element_type, length(out, bytes * group_items)];
                 (StorageClass::Workgroup, false, out.shared(Op::TypeArray, None, &operands))
             }
