@@ -5,6 +5,8 @@ use clport_ir::{
     Value, Values, opt,
 };
 
+use crate::division::divide;
+
 pub fn legalize(function: &mut Function, target: &Target) {
     opt::rewrite(function, |b, inst| Some(Values::from_slice(&[legal_form(b, inst, target.driver)?])));
     opt::remove_dead_code(function);
@@ -78,72 +80,8 @@ fn legal_form(b: &mut Editor, inst: &InstData, driver: Driver) -> Option<Value> 
     })
 }
 
-fn divide(b: &mut Editor, op: Binary, x: Value, mut y: Value, traps: bool) -> Value {
-    let ty = b.type_of(x);
-    if let Some(divisor) = b.as_constant(y).filter(|&divisor| ty == Type::I64 && divisor as i64 > 1) {
-        let quotient = if matches!(op, Binary::SDiv | Binary::SRem) {
-            signed_quotient(b, x, divisor)
-        } else {
-            quotient(b, x, divisor)
-        };
-        return if matches!(op, Binary::UDiv | Binary::SDiv) {
-            quotient
-        } else {
-            remainder(b, x, y, quotient)
-        };
-    }
-    if traps || b.as_constant(y).is_some() {
-        let mut bad = b.compare_with(Compare::Eq, y, 0);
-        if matches!(op, Binary::SDiv | Binary::SRem) {
-            let (least, minus_one) =
-                (b.compare_with(Compare::Eq, x, ty.sign_bit()), b.compare_with(Compare::Eq, y, u64::MAX));
-            let overflows = b.binary(Binary::And, least, minus_one);
-            bad = b.binary(Binary::Or, bad, overflows);
-        }
-        let one = b.constant(ty, 1);
-        y = b.select(bad, one, y);
-    }
-    if op != Binary::SRem {
-        return b.binary(op, x, y);
-    }
-    // Vulkan's signed remainder is undefined for negative operands.
-    let quotient = b.binary(Binary::SDiv, x, y);
-    remainder(b, x, y, quotient)
-}
-
-fn remainder(b: &mut Editor, x: Value, y: Value, quotient: Value) -> Value {
-    let multiple = b.binary(Binary::Mul, quotient, y);
-    b.binary(Binary::Sub, x, multiple)
-}
-
-/// Drivers multiply for a constant divisor in 32 bits only. This is figure 4.1 of Granlund and
-/// Montgomery, "Division by Invariant Integers using Multiplication".
-fn quotient(b: &mut Editor, x: Value, divisor: u64) -> Value {
-    let log = divisor.next_power_of_two().ilog2();
-    if divisor.is_power_of_two() {
-        return b.binary_with(Binary::LShr, x, log.into());
-    }
-    let multiplier = (u128::from((1 << log) - divisor) << 64) / u128::from(divisor) + 1;
-    let high = b.binary_with(Binary::UMulHi, x, multiplier as u64);
-    let rest = b.binary(Binary::Sub, x, high);
-    let half_rest = b.binary_with(Binary::LShr, rest, 1);
-    let sum = b.binary(Binary::Add, high, half_rest);
-    b.binary_with(Binary::LShr, sum, (log - 1).into())
-}
-
-fn signed_quotient(b: &mut Editor, x: Value, divisor: u64) -> Value {
-    let sign = b.binary_with(Binary::AShr, x, 63);
-    let with_sign = |b: &mut Editor, value| {
-        let flipped = b.binary(Binary::Xor, value, sign);
-        b.binary(Binary::Sub, flipped, sign)
-    };
-    let magnitude = with_sign(b, x);
-    let magnitude = quotient(b, magnitude, divisor);
-    with_sign(b, magnitude)
-}
-
 /// Vulkan counts bits in 32-bit integers only.
-fn count_bits(b: &mut Editor, op: Unary, x: Value) -> Value {
+pub fn count_bits(b: &mut Editor, op: Unary, x: Value) -> Value {
     let bits = b.type_of(x).bits();
     let low = b.resize(x, Type::I32, false);
     let in_low = b.unary(op, low);

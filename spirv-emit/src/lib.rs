@@ -12,6 +12,7 @@
 mod check;
 mod compiler;
 mod data;
+mod division;
 mod driver_faults;
 mod facts;
 mod inputs;
@@ -20,6 +21,7 @@ mod legalize;
 mod long_loads;
 mod loop_cap;
 mod memory;
+mod narrow_integers;
 mod opaque;
 mod prologue;
 mod reflection;

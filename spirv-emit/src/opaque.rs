@@ -16,7 +16,9 @@ pub fn hide_approximate_operands(function: &mut Function, inputs: &mut Inputs) -
             Op::Unary(Sqrt | Rsqrt | Exp2 | Log2 | Sin | Cos) | Op::Apply(_) => true,
             op => op == Op::Binary(Binary::FDiv) && index == 1,
         };
-        is_approximate && function.as_constant(inst.args[index]).is_none()
+        is_approximate
+            && function.type_of(inst.args[index]).is_float()
+            && function.as_constant(inst.args[index]).is_none()
     })
 }
 
@@ -34,17 +36,14 @@ pub fn reveal_variables(function: &mut Function, inputs: &Inputs) {
     });
 }
 
-/// Hides the float operands that `is_chosen` picks by their index. Returns whether there were any.
+/// Hides the operands that `is_chosen` picks by their index. Returns whether there were any.
 pub fn hide_where(
     function: &mut Function,
     inputs: &mut Inputs,
     is_chosen: impl Fn(&Function, &InstData, usize) -> bool,
 ) -> bool {
-    let is_hidden = |function: &Function, inst: &InstData, index: usize| {
-        function.type_of(inst.args[index]).is_float() && is_chosen(function, inst, index)
-    };
     let hides_any = |function: &Function, inst: &InstData| {
-        (0..inst.args.len()).any(|index| is_hidden(function, inst, index))
+        (0..inst.args.len()).any(|index| is_chosen(function, inst, index))
     };
     let has_work = function.instructions().any(|inst| hides_any(function, inst));
     has_work
@@ -52,7 +51,7 @@ pub fn hide_where(
             hides_any(b.function(), inst).then(|| {
                 let mut args = inst.args.clone();
                 for (index, arg) in args.iter_mut().enumerate() {
-                    if is_hidden(b.function(), inst, index) {
+                    if is_chosen(b.function(), inst, index) {
                         *arg = hide(b, inputs, *arg);
                     }
                 }

@@ -6,7 +6,7 @@ use clport_ir::{
 
 use crate::check::{CheckedAccess, check_accesses};
 use crate::data::PlacedData;
-use crate::driver_faults::avoid_driver_faults;
+use crate::driver_faults::{avoid_driver_faults, avoid_narrow_arithmetic};
 use crate::inputs::Inputs;
 use crate::long_loads::tie_long_loads;
 use crate::memory::{self, Memory};
@@ -106,10 +106,12 @@ impl<'a> Variant<'a> {
         }
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
         opt::simplify(&mut function, context.program);
-        avoid_driver_faults(&mut function, &context, &mut inputs);
+        avoid_driver_faults(&mut function, &context, &memory, &mut inputs);
         legalize(&mut function, context.target);
         if context.target.words_only {
             function = words::lower(&function, &memory, &context, &mut inputs)?;
+        } else if context.may_run_on_nvidia() {
+            avoid_narrow_arithmetic(&mut function, &mut inputs);
         }
         Ok(Self { context, function, inputs, memory, checks })
     }

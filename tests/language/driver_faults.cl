@@ -112,4 +112,125 @@ TEST(low_bits_of_a_large_float)
     CHECK((uchar)convert_ulong_sat(large), 0);
     CHECK((uint)(ulong)large, 1024);
     CHECK((int)(long)D(-0x1p40 - 7), -7);
+    CHECK(1UL << convert_ulong_sat(large), 1);
+}
+
+TEST(narrow_values_meet_a_maximum)
+{
+    global short *shorts = (global short *)MINE;
+    shorts[0] = I(-2);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    int loaded = shorts[I(0)];
+    CHECK(popcount(max(loaded, 1)) + popcount(max(loaded, -4)), 32);
+    CHECK(convert_uint_sat((short)(char)L(ID - 8)) > 0, ID > 8);
+    CHECK(convert_ushort_sat((short)I(-5)), 0);
+}
+
+TEST(long_divisions_share_an_operand)
+{
+    ulong divisor = UL(ID % 2 + 1);
+    ulong2 quotients = (ulong2)(0x3bc2b2d4b0f01e40, 6) / divisor - 1;
+    CHECK(quotients.x, ID % 2 ? 0x1de1596a58780f1f : 0x3bc2b2d4b0f01e3f);
+    CHECK(quotients.y, ID % 2 ? 2 : 5);
+    long same_for_all = reports[0].zero - 70000;
+    CHECK(L(70000000000L + ID) / same_for_all, -1000000);
+    CHECK(L(-140000000000L - ID) / same_for_all, 2000000);
+}
+
+TEST(a_choice_of_constants_indexes_an_array)
+{
+    long number = L(5), others[8] = {0};
+    *(I(ID) == 1 ? &number : &others[5]) = 7;
+    CHECK(number, ID == 1 ? 7 : 5);
+}
+
+TEST(a_truth_of_all_ones_is_compared_without_a_sign)
+{
+    int2 value = I(-70);
+    uint2 ones = as_uint2((int2)reports[0].zero != 1);
+    for (uint turn = 0; turn < 4; turn++)
+        value >>= ones < turn;
+    CHECK(value.x, -70);
+}
+
+typedef struct {
+    uint words[64];
+} Words;
+
+void store_in_vain(Words first, Words second, int index)
+{
+    Words copies[2] = {first, second};
+    if (as_short((char2)(copies[0].words[39], copies[0].words[36])) == 1)
+        copies[index].words[42] = 1;
+}
+
+TEST(a_store_at_a_variable_index_is_never_read)
+{
+    Words arrays[2] = {{{1, 2, 3}}, {{[36] = 4, [39] = 5}}};
+    arrays[I(ID % 2)].words[42] -= 1;
+    store_in_vain(arrays[1], arrays[0], I(ID % 2));
+    CHECK(arrays[1].words[42], ID % 2 ? UINT_MAX : 0);
+}
+
+TEST(a_count_of_minus_32_comes_to_light_late)
+{
+    global long *longs = (global long *)MINE;
+    longs[0] = L(0x500000007);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    int count = -32;
+    switch ((uint)(reports[0].zero == 1) % 5)
+    case 2:
+        count = 1;
+    CHECK(longs[I(0)] >> (char)count, 5);
+}
+
+TEST(a_halved_sum_needs_the_low_bit_of_a_long)
+{
+    global ulong *longs = (global ulong *)MINE;
+    longs[0] = UL(0x123456789a00) + ID;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    ulong loaded = longs[I(0)];
+    ushort one = I(ID) < 100, flipped = ((char)loaded != 1) ^ (ushort)loaded;
+    CHECK(hadd(one, flipped), (0x9a00 + (ID == 1 ? 1 : ID ^ 1) + 1) / 2);
+}
+
+TEST(the_low_bit_of_a_long_and_a_truth)
+{
+    long2 truth = (long2)reports[0].zero < 1;
+    ulong sum = convert_ulong_sat(F(ID)) + truth.x;
+    CHECK(sum % 2 ^ 0x1234567800000000, ID % 2 ? 0x1234567800000000 : 0x1234567800000001);
+}
+
+TEST(a_short_loses_its_maximum)
+{
+    ushort value = I(ID);
+    for (int turn = 0; turn < I(2); turn++)
+        value -= value < 0xe4be ? 0xe4be : value;
+    CHECK(value, 0x3684 + ID);
+}
+
+TEST(the_upper_half_of_a_product_is_added_three_times)
+{
+    uint sum = U(ID), factor = U(0x40000000);
+#pragma unroll
+    for (int turn = 0; turn < 3; turn++)
+        sum += mul_hi(factor, 0xb0000000);
+    CHECK(sum, 0x84000000 + ID);
+}
+
+TEST(a_factor_of_2_to_the_31_comes_to_light_late)
+{
+    char small = I(ID);
+    CHECK(I(-3) * (small < 0x80000000L ? 0x80000000L : small), -0x180000000);
+}
+
+TEST(a_low_bit_chooses_beside_a_conversion_to_long)
+{
+    local uint4 *near = (local uint4 *)pool + LANE;
+    *near = U(2 + ID % 2);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int rows[2][48] = {{[20] = 5}, {[20] = 7}};
+    rows[near->x % 2][20] ^= 1;
+    CHECK(rows[1][20], ID % 2 ? 6 : 7);
+    CHECK((convert_ulong_sat(F(0.5f)) <= 1) & (I(ID) ? L(0x1f00000000 + ID) : 1), ID % 2 || !ID);
 }

@@ -190,3 +190,39 @@ TEST(wide_division_by_constants)
     CHECK(L(-100) / 7, -14);
     CHECK(L(-100) % 7, -2);
 }
+
+TEST(long_division_by_divisors_of_every_size)
+{
+    ulong random = UL(ID);
+    for (int turn = 0; turn < 64 * 6; turn++) {
+        random = random * 6364136223846793005UL + 1442695040888963407UL;
+        ulong near_a_power = (1UL << turn / 6) + LANE % 4 - 2;
+        ulong y = max(turn % 2 ? random >> turn / 6 : near_a_power, 1UL);
+        ulong x = turn % 3 ? ULONG_MAX - ID / 4 : rotate(random, 29UL) >> ID % 40;
+        ulong quotient = x / y, rest = x % y;
+        CHECK(mul_hi(quotient, y) == 0 && quotient * y <= x && x - quotient * y == rest && rest < y, 1);
+    }
+}
+
+TEST(long_division_by_negative_numbers)
+{
+    CHECK(L(7000000000001) / -70000, -100000000);
+    CHECK(L(-7000000000001) % -70000, -1);
+    CHECK(L(-7000000000001) / L(-70000), 100000000);
+    CHECK(L(LONG_MIN) / L(LONG_MIN), 1);
+    CHECK(L(LONG_MAX) / LONG_MIN, 0);
+    CHECK(L(5) / -1, -5);
+    CHECK(UL(ULONG_MAX) / (ULONG_MAX - 1), 1);
+}
+
+TEST(narrow_numbers_beside_constants_past_their_range)
+{
+    CHECK(I(ID) < 0x80000000L, 1);
+    CHECK(I(-ID) <= -0x80000001L, 0);
+    CHECK(0x80000000L > I(INT_MAX), 1);
+    CHECK(I(INT_MIN) == 0x80000000L, 0);
+    CHECK(I(INT_MIN) <= -0x80000000L, 1);
+    CHECK(I(-1) < 0x80000000UL, 0);
+    CHECK((short)I(ID) < 0x8000, 1);
+    CHECK((char)I(-128) != 128, 1);
+}

@@ -1,8 +1,9 @@
 //! Integer operations of every width, on words. A narrow integer is a word whose upper bits are clear.
 
-use clport_ir::{Binary, Cast, Compare, Editor, Op, Type, Unary, Value};
+use clport_ir::{Binary, Cast, Editor, Op, Type, Unary, Value};
 
 use super::pairs::{self, Pair};
+use crate::narrow_integers::{clear_upper_bits, extend_sign, reads_signs};
 
 /// A value in one word, or in two.
 #[derive(Clone, Copy)]
@@ -48,18 +49,13 @@ pub fn compute(b: &mut Editor, op: Op, args: &[Words], from: Type, to: Type) -> 
             if to == Type::I64 {
                 Two(pairs::extend(b, word, op == Cast::SExt))
             } else {
-                One(cut(b, word, to))
+                One(clear_upper_bits(b, word, to))
             }
         }
         _ => {
-            let is_signed = matches!(
-                op,
-                Op::Binary(Binary::SDiv | Binary::AShr | Binary::SMin | Binary::SMax)
-                    | Op::Compare(Compare::SLt | Compare::SLe)
-            );
-            let args: Vec<_> = args.iter().map(|arg| widened(b, arg.low(), from, is_signed)).collect();
+            let args: Vec<_> = args.iter().map(|arg| widened(b, arg.low(), from, reads_signs(op))).collect();
             let word = b.pure(op, &args, word_type(to));
-            One(cut(b, word, to))
+            One(clear_upper_bits(b, word, to))
         }
     }
 }
@@ -69,15 +65,6 @@ pub fn word_type(ty: Type) -> Type {
     if matches!(ty, Type::Bool | Type::F32) { ty } else { Type::I32 }
 }
 
-fn is_narrow(ty: Type) -> bool {
-    matches!(ty, Type::I8 | Type::I16)
-}
-
 fn widened(b: &mut Editor, word: Value, ty: Type, signed: bool) -> Value {
-    let shifts = [Binary::Shl, Binary::AShr].into_iter().filter(|_| signed && is_narrow(ty));
-    shifts.fold(word, |word, op| b.binary_with(op, word, (32 - ty.bits()).into()))
-}
-
-fn cut(b: &mut Editor, word: Value, ty: Type) -> Value {
-    if is_narrow(ty) { b.binary_with(Binary::And, word, ty.mask()) } else { word }
+    if signed { extend_sign(b, word, ty) } else { word }
 }

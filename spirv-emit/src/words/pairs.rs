@@ -1,6 +1,6 @@
 //! 64-bit integer arithmetic on pairs of 32-bit words.
 
-use clport_ir::{Binary, Cast, Compare, Edge, Editor, Exit, Type, Unary, Value, Values};
+use clport_ir::{Binary, Cast, Compare, Editor, Type, Unary, Value};
 
 /// The low word, then the high one.
 pub type Pair = [Value; 2];
@@ -58,14 +58,6 @@ pub fn binary(b: &mut Editor, op: Binary, x: Pair, y: Pair) -> Pair {
             let excess = by_word(b, Binary::And, other, [sign; 2]);
             binary(b, Binary::Sub, upper, excess)
         }),
-        Binary::UDiv => divide(b, x, y).0,
-        Binary::URem => divide(b, x, y).1,
-        Binary::SDiv => {
-            let differ = b.binary(Binary::Xor, x[1], y[1]);
-            let [x, y] = [x, y].map(|operand| with_sign_of(b, operand, operand[1]));
-            let (quotient, _) = divide(b, x, y);
-            with_sign_of(b, quotient, differ)
-        }
         _ => by_word(b, op, x, y),
     }
 }
@@ -165,42 +157,4 @@ fn upper_product(b: &mut Editor, x: Pair, y: Pair) -> Pair {
     let second = plus_word(b, second, first[0]);
     let most = plus_word(b, most, first[1]);
     plus_word(b, most, second[1])
-}
-
-/// The unsigned quotient and remainder. Ids and sizes fit a word, and so take the short way.
-fn divide(b: &mut Editor, x: Pair, y: Pair) -> (Pair, Pair) {
-    let high = b.binary(Binary::Or, x[1], y[1]);
-    let fits = b.compare_with(Compare::Eq, high, 0);
-    let in_one_word = |b: &mut Editor| {
-        let (divisor, zero) = (b.binary_with(Binary::UMax, y[0], 1), b.constant(Type::I32, 0));
-        Values::from_buf([
-            b.binary(Binary::UDiv, x[0], divisor),
-            zero,
-            b.binary(Binary::URem, x[0], divisor),
-            zero,
-        ])
-    };
-    let words = b.if_else(fits, in_one_word, |b, _| divide_by_bits(b, x, y));
-    ([words[0], words[1]], [words[2], words[3]])
-}
-
-/// Long division: the dividend's bits move up into the remainder, and the quotient's take their place.
-fn divide_by_bits(b: &mut Editor, x: Pair, y: Pair) -> Values {
-    let (body, after, zero) = (b.add_block(), b.add_block(), b.constant(Type::I32, 0));
-    let [turn, q0, q1, r0, r1] = [(); 5].map(|()| b.function_mut().add_block_param(body, Type::I32));
-    let again = |args: [Value; 5]| Edge { target: body, args: Values::from_slice(&args) };
-    b.end_then(Exit::jump(again([zero, x[0], x[1], zero, zero])), body);
-
-    let overflows = b.compare_with(Compare::SLt, r1, 0);
-    let [quotient, remainder] = [[q0, q1], [r0, r1]].map(|pair| binary(b, Binary::Add, pair, pair));
-    let next_bit = b.binary_with(Binary::LShr, q1, 31);
-    let remainder = [b.binary(Binary::Or, remainder[0], next_bit), remainder[1]];
-    let (reaches, reduced) = (compare(b, Compare::ULe, y, remainder), binary(b, Binary::Sub, remainder, y));
-    let goes_in = b.binary(Binary::Or, overflows, reaches);
-    let ([r0, r1], bit) = (select(b, goes_in, reduced, remainder), b.resize(goes_in, Type::I32, false));
-    let [q0, q1] = [b.binary(Binary::Or, quotient[0], bit), quotient[1]];
-    let turn = b.binary_with(Binary::Add, turn, 1);
-    let more = b.compare_with(Compare::ULt, turn, 64);
-    b.end_then(Exit::branch(more, again([turn, q0, q1, r0, r1]), after), after);
-    Values::from_buf([q0, q1, r0, r1])
 }
