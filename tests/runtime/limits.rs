@@ -1,6 +1,6 @@
 //! Programs that grow past a limit after the front end are refused by its name.
 
-use clport::{Error, args, export};
+use clport::{Error, NdRange, args, export};
 
 use crate::{device, kernel};
 
@@ -41,6 +41,16 @@ fn kernel_spirv_that_takes_one_kind_of_argument_for_another() {
         let error = export(&source, "").unwrap_err().to_string();
         assert!(error.contains("<source>:2:") && error.contains("a kind of image that it is not"), "{error}");
     }
+}
+
+#[test]
+fn a_required_group_whose_size_wraps_around_is_refused_at_its_launch() {
+    let source = "kernel __attribute__((reqd_work_group_size(65536, 65536, 1))) void k(global int *p) {
+                      int table[8] = {1}; table[get_local_id(0)] = 2; *p = table[*p]; }";
+    export(source, "").unwrap();
+    let (buffer, range) = (device().buffer::<i32>(1).unwrap(), NdRange::new([65536; 2]).local([65536; 2]));
+    let error = kernel(&device(), source).launch(range, &args![&buffer]).unwrap_err();
+    assert!(error.to_string().contains("65536"), "{error}");
 }
 
 #[test]

@@ -84,7 +84,8 @@ impl Plan {
     }
 
     pub fn move_arrays_to_local(&mut self, function: &Function, context: &Context, sites: &[Site]) {
-        let Some(group_items) = context.group_size().map(|size| size.iter().product::<u32>()) else { return };
+        let Some(size) = context.group_size() else { return };
+        let group_items = size.into_iter().fold(1, u32::saturating_mul);
         let mut room =
             context.target.local_bytes_for_arrays.min(MOST_LOCAL_BYTES_PER_ITEM.saturating_mul(group_items));
         let mut overlay_end = None;
