@@ -74,6 +74,13 @@ pub fn host_zero(b: &mut Editor, inputs: &mut Inputs, ty: Type) -> Value {
 
 pub fn mix(b: &mut Editor, value: Value, zero: Value) -> Value {
     let bits = b.bitcast(value, b.type_of(zero));
+    // A second exclusive or would undo the first.
+    if b.function()
+        .producer(bits)
+        .is_some_and(|inst| inst.op == Op::Binary(Binary::Xor) && inst.args.contains(&zero))
+    {
+        return value;
+    }
     let mixed = b.binary(Binary::Xor, bits, zero);
     b.bitcast(mixed, b.type_of(value))
 }

@@ -234,3 +234,33 @@ TEST(a_low_bit_chooses_beside_a_conversion_to_long)
     CHECK(rows[1][20], ID % 2 ? 6 : 7);
     CHECK((convert_ulong_sat(F(0.5f)) <= 1) & (I(ID) ? L(0x1f00000000 + ID) : 1), ID % 2 || !ID);
 }
+
+TEST(tests_for_overflow)
+{
+    uint x = U(70000 + ID), y = U(65536);
+    CHECK(x > UINT_MAX / y, 1);
+    CHECK(x * y / x != y, 1);
+    CHECK((ulong)x * (y / 2) > UINT_MAX, 0);
+    CHECK(convert_long_sat(F(3.5f)), 3);
+}
+
+TEST(unsigned_shorts_from_memory_are_divided)
+{
+    global ushort4 *shorts = (global ushort4 *)MINE;
+    shorts[0] = (ushort4)(65535, 40000, 7, 32768) ^ (ushort)ZERO;
+    shorts[1] = (ushort4)(65535, 3, 50000, 255) ^ (ushort)ZERO;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    CHECK_LANES(shorts[I(0)] / shorts[1], (ushort4)(1, 13333, 0, 128));
+    CHECK_LANES(shorts[I(0)] % shorts[1], (ushort4)(0, 1, 7, 128));
+}
+
+TEST(a_compared_long_moves_up_by_31_bits)
+{
+    CHECK(I(ID) <= I(3) * 0x80000000L, 1);
+}
+
+TEST(swapped_bytes_with_some_bits_set)
+{
+    uchar4 bytes = as_uchar4(U(0x04030211 + 0x100 * ID)).s1032;
+    CHECK(as_uint(bitselect(bytes, (uchar4)(0xf8, 0x80, 1, 4), (uchar4)(0x40, 0x2a, 6, 0x10))), 0x03001140 | 2 + ID);
+}

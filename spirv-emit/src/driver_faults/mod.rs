@@ -38,6 +38,9 @@ pub fn avoid_driver_faults(function: &mut Function, context: &Context, memory: &
 /// The rest of NVIDIA's faults, which can be avoided only once `function` is legalized.
 pub fn avoid_narrow_arithmetic(function: &mut Function, inputs: &mut Inputs) {
     widen_narrow_integers(function);
+    // Widening brings more of these to light.
+    nvidia_bytes::hide_byte_swaps(function, inputs);
+    nvidia_arithmetic::hide_divisions(function, inputs);
     nvidia_bytes::hide_truncations(function, inputs);
     nvidia_choices::hide_lowest_bits(function, inputs);
 }

@@ -107,6 +107,16 @@ pub fn hide_unsigned_factors(function: &mut Function, inputs: &mut Inputs) {
     });
 }
 
+/// NVIDIA 580 cannot compile what it takes for a test of overflow, such as `x > UINT_MAX / y`, and it gets division
+/// wrong where it finds both operands narrow.
+pub fn hide_divisions(function: &mut Function, inputs: &mut Inputs) {
+    hide_where(function, inputs, |function, inst, index| {
+        matches!(inst.op, Op::Binary(op) if op.is_division())
+            && function.as_constant(inst.args[1]).is_none()
+            && (index == 0 || bounds::max(function, inst.args[1]) <= Type::I16.mask())
+    });
+}
+
 /// NVIDIA 580 loses a term of a sum in which a product's upper half stands several times.
 pub fn hide_upper_products(function: &mut Function, inputs: &mut Inputs) {
     use Binary::*;

@@ -13,8 +13,10 @@ use crate::opaque::{hide, host_zero};
 /// shift by 8 may be half of one, its count is hidden.
 pub fn hide_byte_swaps(function: &mut Function, inputs: &mut Inputs) {
     let shift_behind = |mut value: Value, ops: &[Binary]| {
-        let masks_or_resizes = |inst: &&InstData| {
-            matches!(inst.op, Op::Binary(Binary::And) | Op::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt))
+        let masks_or_resizes = |inst: &&InstData| match inst.op {
+            Op::Binary(Binary::And) | Op::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt) => true,
+            Op::Binary(Binary::Or | Binary::Xor) => function.as_constant(inst.args[1]).is_some(),
+            _ => false,
         };
         for _ in 0..4 {
             value = function.producer(value).filter(masks_or_resizes).map_or(value, |inst| inst.args[0]);
