@@ -85,7 +85,7 @@ fn quotient_by_reciprocal(b: &mut Editor, x: Value, y: Value) -> Value {
     quotient
 }
 
-/// Below 2^64 / `y` by less than 2. The method is that of Rodeheffer, "Software Integer Division".
+/// Below 2^64 / `y` by less than 2, so that a quotient from it needs at most two corrections.
 fn reciprocal(b: &mut Editor, y: Value) -> Value {
     // The margin covers a conversion that is off by 1 ulp and a division that is off by 2.5.
     const JUST_UNDER_2_63: f32 = (1_u64 << 63) as f32 * (1.0 - 4.0 * f32::EPSILON);
