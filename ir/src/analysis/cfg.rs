@@ -165,6 +165,11 @@ impl Cfg {
         self.predecessors(block).any(|from| self.rank(from) >= self.rank(block))
     }
 
+    /// Whether every turn of the loop at `header` passes through `block`.
+    pub fn runs_every_turn(&self, block: Block, header: Block) -> bool {
+        self.back_edges(header).all(|edge| self.dominates(block, edge.0))
+    }
+
     /// Whether every cycle has a single entry.
     pub fn is_reducible(&self) -> bool {
         let enters_from_above =

@@ -86,7 +86,7 @@ fn find_cells(
     let header = blocks[0];
     let mut accesses = Vec::new();
     for &block in blocks {
-        let runs_every_turn = cfg.back_edges(header).all(|edge| cfg.dominates(block, edge.0));
+        let runs_every_turn = cfg.runs_every_turn(block, header);
         for &inst in function.blocks[block].insts.iter().filter(|&&inst| !function.insts[inst].op.is_pure()) {
             let footprint = footprints
                 .of(function, &function.insts[inst])

@@ -16,8 +16,7 @@ pub fn advance_loads(function: &mut Function, objects: &dyn Objects) {
     let loops = Loops::new(&cfg);
     let mut footprints = None;
     for (id, data) in loops.all.iter().filter(|&(id, _)| loops.is_innermost(id)) {
-        let in_every_turn =
-            |&block: &Block| cfg.back_edges(data.header).all(|edge| cfg.dominates(block, edge.0));
+        let in_every_turn = |&block: &Block| cfg.runs_every_turn(block, data.header);
         let spine: Vec<_> = data.blocks[1..].iter().copied().filter(in_every_turn).collect();
         if spine.len() < 2 || loops.only_exit(function, id).is_none() {
             continue;

@@ -20,11 +20,7 @@ pub fn hoist_invariants(function: &mut Function, objects: &dyn Objects) {
         let mut changing: FxHashSet<_> =
             data.blocks.iter().flat_map(|&block| function.values_defined_in(block)).collect();
         let mut hoisted = Vec::new();
-        for &block in data
-            .blocks
-            .iter()
-            .filter(|&&block| cfg.back_edges(data.header).all(|edge| cfg.dominates(block, edge.0)))
-        {
+        for &block in data.blocks.iter().filter(|&&block| cfg.runs_every_turn(block, data.header)) {
             let mut insts = std::mem::take(&mut function.blocks[block].insts);
             hoisted.extend(insts.extract_if(.., |inst| {
                 let inst = &function.insts[*inst];

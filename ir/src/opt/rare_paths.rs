@@ -58,7 +58,7 @@ impl RarePaths {
         let (mut paths, mut entries) = (Self::default(), Vec::new());
         for &block in blocks {
             let data = &function.blocks[block];
-            let in_every_turn = cfg.back_edges(header).all(|edge| cfg.dominates(block, edge.0));
+            let in_every_turn = cfg.runs_every_turn(block, header);
             for inst in data.insts.iter().map(|&inst| &function.insts[inst]) {
                 let reads = !inst.op.is_pure() && !matches!(inst.op, Op::Apply(_));
                 let is_sure = || in_every_turn && !inst.args.iter().any(|&arg| doubtful[arg]);
