@@ -133,6 +133,7 @@ pub enum Binary {
     /// The upper half of the full product.
     UMulHi,
     SMulHi,
+    /// A divisor of zero counts as one, in all four of these.
     UDiv,
     SDiv,
     URem,

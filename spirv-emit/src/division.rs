@@ -6,14 +6,18 @@ use clport_ir::{Binary, Cast, Compare, Editor, Type, Unary, Value, Values};
 
 use crate::legalize::count_bits;
 
-/// `traps` says that a bad divisor may do worse than give some value.
+/// `traps` says that an overflow may do worse than give some value.
 pub fn divide(b: &mut Editor, op: Binary, x: Value, y: Value, traps: bool) -> Value {
     let is_signed = matches!(op, Binary::SDiv | Binary::SRem);
+    // This compiler and the drivers' all drop masks in the belief that a quotient is at most its dividend.
+    let is_zero = b.compare_with(Compare::Eq, y, 0);
+    let y = one_if(b, is_zero, y);
     let quotient = match (b.type_of(x), is_signed) {
         (Type::I64, true) => signed_long_quotient(b, x, y),
         (Type::I64, false) => long_quotient(b, x, y),
         _ => {
-            let y = if traps || b.as_constant(y).is_some() { safe_divisor(b, x, y, is_signed) } else { y };
+            let may_trap = is_signed && (traps || b.as_constant(y).is_some());
+            let y = if may_trap { without_overflow(b, x, y) } else { y };
             // Vulkan's signed remainder is undefined for negative operands.
             if op != Binary::SRem {
                 return b.binary(op, x, y);
@@ -25,17 +29,16 @@ pub fn divide(b: &mut Editor, op: Binary, x: Value, y: Value, traps: bool) -> Va
     if matches!(op, Binary::UDiv | Binary::SDiv) { quotient } else { remainder(b, x, y, quotient) }
 }
 
-fn safe_divisor(b: &mut Editor, x: Value, y: Value, is_signed: bool) -> Value {
-    let ty = b.type_of(x);
-    let mut bad = b.compare_with(Compare::Eq, y, 0);
-    if is_signed {
-        let (least, minus_one) =
-            (b.compare_with(Compare::Eq, x, ty.sign_bit()), b.compare_with(Compare::Eq, y, u64::MAX));
-        let overflows = b.binary(Binary::And, least, minus_one);
-        bad = b.binary(Binary::Or, bad, overflows);
-    }
-    let one = b.constant(ty, 1);
-    b.select(bad, one, y)
+fn without_overflow(b: &mut Editor, x: Value, y: Value) -> Value {
+    let least = b.compare_with(Compare::Eq, x, b.type_of(x).sign_bit());
+    let minus_one = b.compare_with(Compare::Eq, y, u64::MAX);
+    let overflows = b.binary(Binary::And, least, minus_one);
+    one_if(b, overflows, y)
+}
+
+fn one_if(b: &mut Editor, condition: Value, otherwise: Value) -> Value {
+    let one = b.constant(b.type_of(otherwise), 1);
+    b.select(condition, one, otherwise)
 }
 
 fn remainder(b: &mut Editor, x: Value, y: Value, quotient: Value) -> Value {
@@ -55,7 +58,7 @@ fn signed_long_quotient(b: &mut Editor, x: Value, y: Value) -> Value {
 }
 
 fn long_quotient(b: &mut Editor, x: Value, y: Value) -> Value {
-    if let Some(divisor) = b.as_constant(y).filter(|divisor| (1..=1 << 63).contains(divisor)) {
+    if let Some(divisor) = b.as_constant(y).filter(|divisor| *divisor <= 1 << 63) {
         return quotient_by_constant(b, x, divisor);
     }
     // Ids and sizes fit a word.
@@ -64,7 +67,6 @@ fn long_quotient(b: &mut Editor, x: Value, y: Value) -> Value {
     let fits = b.compare_with(Compare::Eq, high, 0);
     let in_one_word = |b: &mut Editor| {
         let [x, y] = [x, y].map(|operand| b.resize(operand, Type::I32, false));
-        let y = b.binary_with(Binary::UMax, y, 1);
         let quotient = b.binary(Binary::UDiv, x, y);
         Values::from_slice(&[b.resize(quotient, Type::I64, false)])
     };
@@ -90,11 +92,8 @@ fn reciprocal(b: &mut Editor, y: Value) -> Value {
     // The margin covers a conversion that is off by 1 ulp and a division that is off by 2.5.
     const JUST_UNDER_2_63: f32 = (1_u64 << 63) as f32 * (1.0 - 4.0 * f32::EPSILON);
     let zeros = count_bits(b, Unary::Clz, y);
-    // The mask and the top bit keep all of this defined for a `y` of 0.
-    let zeros = b.binary_with(Binary::And, zeros, 63);
     let normal = b.binary(Binary::Shl, y, zeros);
     let top = b.extract_bytes(normal, 4, Type::I32);
-    let top = b.binary_with(Binary::Or, top, Type::I32.sign_bit());
     let operands =
         [b.constant(Type::F32, JUST_UNDER_2_63.to_bits().into()), b.cast(Cast::UToF, top, Type::F32)];
     let guess = b.binary(Binary::FDiv, operands[0], operands[1]);

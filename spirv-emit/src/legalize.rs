@@ -44,7 +44,7 @@ fn legal_form(b: &mut Editor, inst: &InstData, driver: Driver) -> Option<Value> 
             let count = b.binary_with(Binary::And, y, u64::from(to.bits() - 1));
             b.binary(op, x, count)
         }
-        // These drivers' hardware gives some value for a bad divisor. Others may trap.
+        // These drivers' hardware gives some value for an overflow. Others may trap.
         Op::Binary(op) if op.is_division() => {
             divide(b, op, x, y, !matches!(driver, Driver::Nvidia | Driver::Radv))
         }

@@ -14,21 +14,18 @@ pub fn widen_narrow_integers(function: &mut Function) {
         computes
             && inst.args.iter().copied().chain(inst.results()).any(|value| is_narrow(function.type_of(value)))
     };
-    if !function.instructions().any(|inst| is_narrow_arithmetic(function, inst)) {
-        return;
-    }
-    opt::rewrite(function, |b, inst| {
-        is_narrow_arithmetic(b.function(), inst).then(|| {
-            let (to, signed) = (b.type_of(inst.result()), reads_signs(inst.op));
-            let args: Values = inst.args.iter().map(|&arg| word(b, arg, signed)).collect();
-            let result = match inst.op {
-                Op::Cast(_) => b.resize(args[0], Type::I32, signed),
-                op => b.pure(op, &args, if is_narrow(to) { Type::I32 } else { to }),
-            };
-            Values::from_slice(&[b.resize(result, to, signed)])
-        })
+    let widened = opt::replace_where(function, is_narrow_arithmetic, |b, inst| {
+        let (to, signed) = (b.type_of(inst.result()), reads_signs(inst.op));
+        let args: Values = inst.args.iter().map(|&arg| word(b, arg, signed)).collect();
+        let result = match inst.op {
+            Op::Cast(_) => b.resize(args[0], Type::I32, signed),
+            op => b.pure(op, &args, if is_narrow(to) { Type::I32 } else { to }),
+        };
+        b.resize(result, to, signed)
     });
-    opt::remove_dead_code(function);
+    if widened {
+        opt::remove_dead_code(function);
+    }
 }
 
 fn word(b: &mut Editor, value: Value, signed: bool) -> Value {

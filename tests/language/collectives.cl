@@ -77,7 +77,7 @@ TEST(votes_count_only_the_work_items_in_the_branch)
         CHECK(sub_group_non_uniform_all_equal(lane % 2) + 2 * sub_group_non_uniform_all_equal(lane), 1);
     } else {
         CHECK(sub_group_elect(), lane == 0);
-        CHECK(sub_group_ballot(lane < 5).x, 0x15);
+        CHECK(sub_group_ballot(lane < 5).x, size > 4 ? 0x15 : 5);
     }
 }
 

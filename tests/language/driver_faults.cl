@@ -244,16 +244,6 @@ TEST(tests_for_overflow)
     CHECK(convert_long_sat(F(3.5f)), 3);
 }
 
-TEST(unsigned_shorts_from_memory_are_divided)
-{
-    global ushort4 *shorts = (global ushort4 *)MINE;
-    shorts[0] = (ushort4)(65535, 40000, 7, 32768) ^ (ushort)ZERO;
-    shorts[1] = (ushort4)(65535, 3, 50000, 255) ^ (ushort)ZERO;
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    CHECK_LANES(shorts[I(0)] / shorts[1], (ushort4)(1, 13333, 0, 128));
-    CHECK_LANES(shorts[I(0)] % shorts[1], (ushort4)(0, 1, 7, 128));
-}
-
 TEST(a_compared_long_moves_up_by_31_bits)
 {
     CHECK(I(ID) <= I(3) * 0x80000000L, 1);

@@ -215,6 +215,29 @@ TEST(long_division_by_negative_numbers)
     CHECK(UL(ULONG_MAX) / (ULONG_MAX - 1), 1);
 }
 
+// Its value is unspecified, but lies in the type's range.
+TEST(division_by_zero_spoils_nothing_else)
+{
+    global uchar4 *bytes = (global uchar4 *)MINE;
+    global ushort2 *shorts = (global ushort2 *)(MINE + 64);
+    bytes[0] = (uchar4)(9, 200, 7, 128) ^ (uchar)ZERO;
+    bytes[1] = (uchar4)(0, 3, 50, 255) ^ (uchar)ZERO;
+    shorts[0] = (ushort2)(9, 40000) ^ (ushort)ZERO;
+    shorts[1] = (ushort2)(0, 3) ^ (ushort)ZERO;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    bytes[2] = bytes[I(0)] / bytes[1];
+    bytes[3] = bytes[I(0)] % bytes[1];
+    shorts[2] = shorts[I(0)] / shorts[1];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    CHECK_LANES(bytes[I(2)].yzw, (uchar3)(66, 0, 0));
+    CHECK_LANES(bytes[I(3)].yzw, (uchar3)(2, 7, 128));
+    CHECK(shorts[I(2)].y, 13333);
+    CHECK((((U(5) & 7) / U(0) & 7) | U(16)) >> 3, 2);
+    CHECK((U(1000) % (U(0) & 7) & 7 | U(16)) >> 3, 2);
+    CHECK((UL(1000) % (UL(0) & 7) & 7 | UL(16)) >> 3, 2);
+    CHECK(((UL(-1) >> 24) / UL(0) & 0xffffffffff | UL(1) << 41) >> 40, 2);
+}
+
 TEST(narrow_numbers_beside_constants_past_their_range)
 {
     CHECK(I(ID) < 0x80000000L, 1);

@@ -33,7 +33,7 @@ use negations::move_negations;
 pub use program::Optimizer;
 use promote::promote_slots;
 pub use reducible::make_reducible;
-pub use rewrite::rewrite;
+pub use rewrite::{replace_where, rewrite};
 pub use ssa::build_ssa;
 use unroll::unroll_loops;
 pub use unroll_partly::MOST_COPIES_ASKED;

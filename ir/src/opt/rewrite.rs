@@ -9,10 +9,10 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
-use crate::{Block, Builder, Editor, Exit, ExitKind, Function, Inst, InstData, Op, Unary, Values};
+use crate::{Block, Builder, Editor, Exit, ExitKind, Function, Inst, InstData, Op, Unary, Value, Values};
 
 /// What the edges seen so far pass to a block: for each parameter, the value if they all agree.
-type Arrivals = Option<SmallVec<[Option<crate::Value>; 2]>>;
+type Arrivals = Option<SmallVec<[Option<Value>; 2]>>;
 
 /// Offers each instruction to `replace`, which may build others, new blocks too, and give the new results.
 /// Returns whether anything changed.
@@ -66,6 +66,19 @@ pub fn rewrite(
         b.end(exit);
     }
     changed
+}
+
+/// Rebuilds the chosen instructions, each of which has one result. Returns whether there were any.
+pub fn replace_where(
+    function: &mut Function,
+    is_chosen: impl Fn(&Function, &InstData) -> bool,
+    mut build: impl FnMut(&mut Editor, &InstData) -> Value,
+) -> bool {
+    let has_work = function.instructions().any(|inst| is_chosen(function, inst));
+    has_work
+        && rewrite(function, |b, inst| {
+            is_chosen(b.function(), inst).then(|| Values::from_slice(&[build(b, inst)]))
+        })
 }
 
 fn rebuild(

@@ -14,11 +14,14 @@ pub fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
             inst.op,
             Op::Fma | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv)
         );
-        let is_zero = function
-            .as_constant(inst.args[index])
-            .is_some_and(|bits| bits & !function.type_of(inst.args[index]).sign_bit() == 0);
-        let repeats = index == 1 && inst.op == Op::Binary(Binary::FSub) && inst.args[0] == inst.args[1];
-        is_arithmetic && inst.float_rules != FloatRules::Fast && (is_zero || repeats)
+        let (operand, is_strict) = (inst.args[index], inst.float_rules != FloatRules::Fast);
+        let is_zero = || {
+            function
+                .as_constant(operand)
+                .is_some_and(|bits| bits & !function.type_of(operand).sign_bit() == 0)
+        };
+        let repeats = || index == 1 && inst.op == Op::Binary(Binary::FSub) && inst.args[0] == operand;
+        is_arithmetic && is_strict && (is_zero() || repeats())
     });
 }
 

@@ -5,12 +5,12 @@ mod nvidia_arithmetic;
 mod nvidia_bytes;
 mod nvidia_choices;
 
-use clport_ir::{Driver, Editor, Function, InstData, Value, Values, opt};
+use clport_ir::{Driver, Function, InstData};
 
 use crate::inputs::Inputs;
 use crate::memory::Memory;
 use crate::narrow_integers::widen_narrow_integers;
-use crate::opaque::hide;
+use crate::opaque::hide_where;
 use crate::variant::Context;
 
 pub fn avoid_driver_faults(function: &mut Function, context: &Context, memory: &Memory, inputs: &mut Inputs) {
@@ -40,7 +40,7 @@ pub fn avoid_narrow_arithmetic(function: &mut Function, inputs: &mut Inputs) {
     widen_narrow_integers(function);
     // Widening brings more of these to light.
     nvidia_bytes::hide_byte_swaps(function, inputs);
-    nvidia_arithmetic::hide_divisions(function, inputs);
+    nvidia_arithmetic::hide_dividends(function, inputs);
     nvidia_bytes::hide_truncations(function, inputs);
     nvidia_choices::hide_lowest_bits(function, inputs);
 }
@@ -51,21 +51,5 @@ fn hide_right_operands(
     inputs: &mut Inputs,
     is_chosen: impl Fn(&Function, &InstData) -> bool,
 ) {
-    replace_where(function, is_chosen, |b, inst| {
-        let operands = [inst.args[0], hide(b, inputs, inst.args[1])];
-        b.pure(inst.op, &operands, b.type_of(inst.result()))
-    });
-}
-
-/// Rebuilds the chosen instructions, each of which has one result.
-fn replace_where(
-    function: &mut Function,
-    is_chosen: impl Fn(&Function, &InstData) -> bool,
-    mut build: impl FnMut(&mut Editor, &InstData) -> Value,
-) {
-    if function.instructions().any(|inst| is_chosen(function, inst)) {
-        opt::rewrite(function, |b, inst| {
-            is_chosen(b.function(), inst).then(|| Values::from_slice(&[build(b, inst)]))
-        });
-    }
+    hide_where(function, inputs, |function, inst, index| index == 1 && is_chosen(function, inst));
 }

@@ -1,10 +1,11 @@
 //! What NVIDIA's compiler gets wrong in sums, products and shifts.
 
 use clport_ir::analysis::{Cfg, bounds};
+use clport_ir::opt::replace_where;
 use clport_ir::{Binary, Builder, Cast, Compare, Function, InstData, Op, Type};
 use rustc_hash::FxHashSet;
 
-use super::{hide_right_operands, replace_where};
+use super::hide_right_operands;
 use crate::inputs::Inputs;
 use crate::opaque::{hide, hide_where, host_zero};
 
@@ -107,13 +108,12 @@ pub fn hide_unsigned_factors(function: &mut Function, inputs: &mut Inputs) {
     });
 }
 
-/// NVIDIA 580 cannot compile what it takes for a test of overflow, such as `x > UINT_MAX / y`, and it gets division
-/// wrong where it finds both operands narrow.
-pub fn hide_divisions(function: &mut Function, inputs: &mut Inputs) {
+/// NVIDIA 580 cannot compile what it takes for a test of overflow, such as `x > UINT_MAX / y`.
+pub fn hide_dividends(function: &mut Function, inputs: &mut Inputs) {
     hide_where(function, inputs, |function, inst, index| {
         matches!(inst.op, Op::Binary(op) if op.is_division())
+            && index == 0
             && function.as_constant(inst.args[1]).is_none()
-            && (index == 0 || bounds::max(function, inst.args[1]) <= Type::I16.mask())
     });
 }
 

@@ -1,10 +1,11 @@
 //! What NVIDIA's compiler gets wrong in values of 8 and 16 bits.
 
 use clport_ir::analysis::bounds;
+use clport_ir::opt::replace_where;
 use clport_ir::{Binary, Cast, FloatRules, Function, InstData, Op, Type, Unary, Value};
 use rustc_hash::FxHashSet;
 
-use super::{hide_right_operands, replace_where};
+use super::hide_right_operands;
 use crate::inputs::Inputs;
 use crate::narrow_integers::is_narrow;
 use crate::opaque::{hide, host_zero};
