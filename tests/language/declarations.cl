@@ -122,3 +122,15 @@ TEST(addresses_in_one_table_are_a_constant_apart)
 {
     CHECK(apart, 4);
 }
+
+typedef int Combiner(int, const int *);
+static Combiner added, (doubled);
+
+TEST(a_typedef_declares_functions)
+{
+    int other = 4;
+    CHECK(added(I(3), &other) * doubled(I(5), 0), 70);
+}
+
+static int added(int x, const int *y) { return x + *y; }
+static int doubled(int x, const int *unused) { return 2 * x; }

@@ -78,7 +78,10 @@ impl<'t> Checker<'_, '_, 't> {
         let Declaration { name, loc, ty, attributes, .. } = *declaration;
         let ty = attributes.align.map_or(ty, |align| ty.aligned(align));
         match self.in_this_scope(name) {
-            Some((Binding::Typedef(old), _)) if *old == ty => Ok(()),
+            Some((Binding::Typedef(old), _)) if *old == ty && declaration.params.is_none() => Ok(()),
+            _ if declaration.params.is_some() => {
+                self.bind(name, Binding::FunctionTypedef(self.arena.alloc(*declaration)), loc)
+            }
             _ => self.bind(name, Binding::Typedef(self.arena.alloc(ty)), loc),
         }
     }
@@ -255,7 +258,7 @@ impl<'t> Checker<'_, '_, 't> {
         params: &[Declaration<'t>],
     ) -> Checked<FunctionId> {
         let Declaration { name, loc, ty, storage, attributes, .. } = *declaration;
-        if matches!(ty.kind, Kind::Array(_) | Kind::Image(..)) || storage == Storage::Typedef {
+        if matches!(ty.kind, Kind::Array(_) | Kind::Image(..)) {
             return Err(self.error(loc, "OpenCL C has no such function type"));
         }
         if !matches!(self.in_this_scope(name), Some((Binding::Function, _))) {

@@ -3,7 +3,7 @@
 use clport_ir::{GlobalId, ImageAccess, ImageShape, Numeric, Scalar};
 use cranelift_entity::SecondaryMap;
 
-use super::Checker;
+use super::{Checker, Declaration};
 use crate::diagnostic::Checked;
 use crate::source::Loc;
 use crate::symbol::Symbol;
@@ -19,6 +19,8 @@ pub enum Binding<'t> {
     /// Its declaration or an earlier use was an error, so a use adds no message.
     Failed,
     Typedef(&'t Type<'t>),
+    /// The name of a function's type, which can only declare functions.
+    FunctionTypedef(&'t Declaration<'t>),
     /// With its value, if that is a literal that cannot change.
     Local(&'t Local<'t>, Option<Node<'t>>),
     Global(GlobalId),
@@ -142,7 +144,7 @@ impl<'t> Checker<'_, '_, 't> {
             Binding::Global(id) => return self.node(ExprKind::Global(id), self.program.globals[id].ty, loc),
             Binding::Enumerator(value) => return self.node(value.kind, value.ty, loc),
             Binding::Failed => return Err(crate::diagnostic::Reported),
-            Binding::Typedef(_) => "is a type, where a value is expected",
+            Binding::Typedef(_) | Binding::FunctionTypedef(_) => "is a type, where a value is expected",
             Binding::Function => "is a function; OpenCL C has no function pointers",
             Binding::Unknown | Binding::Undeclared => {
                 if let ("__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", Some(id)) =

@@ -40,14 +40,12 @@ impl<'t> Parser<'_, '_, 't> {
             let declaration = self.declarator(&specifiers)?;
             let declaration = self.named(declaration)?;
             match declaration.params {
+                _ if declaration.storage == Storage::Typedef => self.check.declare_typedef(&declaration)?,
                 Some(params) if self.at(sym::OPEN_BRACE) && self.check.block_depth() == 0 => {
                     return self.function_definition(&declaration, params);
                 }
                 Some(_) if self.check.spelling(declaration.name) == "printf" => {}
                 Some(params) => drop(self.check.declare_function(&declaration, params)?),
-                None if declaration.storage == Storage::Typedef => {
-                    self.check.declare_typedef(&declaration)?
-                }
                 None if declaration.attributes.deduced => self.deduced_variable(declaration)?,
                 None => self.variable(&declaration)?,
             }

@@ -23,13 +23,17 @@ impl<'t> Parser<'_, '_, 't> {
     #[inline]
     pub(super) fn starts_type(&mut self, token: Token) -> bool {
         token.symbol.is_specifier_keyword()
-            || is_name(token) && matches!(self.check.lookup(token.symbol), Binding::Typedef(_))
+            || is_name(token)
+                && matches!(
+                    self.check.lookup(token.symbol),
+                    Binding::Typedef(_) | Binding::FunctionTypedef(_)
+                )
     }
 
     /// Reads specifiers into a declaration that has no name yet.
     pub(super) fn specifiers(&mut self) -> Checked<Declaration<'t>> {
         let (start, loc) = (self.position, self.token.loc);
-        let (mut storage, mut attributes, mut qualifiers) = Default::default();
+        let (mut storage, mut attributes, mut qualifiers, mut params) = Default::default();
         let (mut words, mut named, mut type_name, mut access) = (TypeWords::default(), None, None, None);
         loop {
             let Token { symbol, loc, .. } = self.token;
@@ -83,6 +87,12 @@ impl<'t> Parser<'_, '_, 't> {
                     named = Some(ty);
                     type_name = Some((symbol, ty.depth));
                 }
+                _ if self.at_name()
+                    && !has_type
+                    && let Binding::FunctionTypedef(function) = self.check.lookup(symbol) =>
+                {
+                    (named, params) = (Some(function.ty), function.params);
+                }
                 _ => break,
             }
             self.advance();
@@ -102,7 +112,7 @@ impl<'t> Parser<'_, '_, 't> {
             (_, None) => {}
         }
         let ty = ty.with(self.merge_qualifiers(ty.qualifiers, qualifiers, loc)?);
-        Ok(Declaration { name: sym::EMPTY, loc, ty, storage, attributes, params: None, type_name })
+        Ok(Declaration { name: sym::EMPTY, loc, ty, storage, attributes, params, type_name })
     }
 
     fn compound_specifier(&mut self) -> Checked<Type<'t>> {

@@ -113,6 +113,7 @@ fn faults_in_declarations() {
         ("void f(int); void f(float);", "'f' was declared with another type"),
         ("void f() {} void f() {}", "'f' is already defined"),
         ("void f(int, ...);", "OpenCL C has no variadic functions but printf"),
+        ("typedef void F(void); F *p;", "OpenCL C has no function pointers"),
         ("void (*p)(void);", "OpenCL C has no function pointers"),
         ("struct S { int b : 1; };", "OpenCL C has no bit-fields"),
         ("struct S { struct S s; };", "a member cannot have type 'struct S'"),
