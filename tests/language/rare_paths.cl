@@ -26,6 +26,31 @@ TEST(a_fixed_count_of_turns_meets_tiny_divisors)
     CHECK_DOUBLE(sum, 256 * 257 / 4);
 }
 
+TEST(only_some_turns_divide)
+{
+    double sum = 0;
+    for (int i = 0; i < I(60); i++) {
+        double scale = i == LANE ? 0x1p-1000 : D(1);
+        if (i % 3) sum += i * scale / (i % 2 ? scale : -scale);
+    }
+    CHECK_DOUBLE(sum, 0);
+    for (int i = 0; i < I(60); i++)
+        if (i % 3 == LANE % 3) sum += 1 / (i == ID ? D(INFINITY) : D(4));
+    CHECK_DOUBLE(sum, ID < 32 ? 4.75 : 5);
+}
+
+TEST(turns_load_their_divisors_early)
+{
+    global double *divisors = (global double *)MINE;
+    for (int i = 0; i < 32; i++)
+        divisors[i] = i == LANE ? INFINITY : I(i % 4 * 2);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    double sum = 0;
+    for (int i = 0; i < I(32); i++)
+        if (divisors[i] > 0) sum += 12 / divisors[i];
+    CHECK_DOUBLE(sum, 88 - (LANE % 4 ? 6 / (LANE % 4) : 0));
+}
+
 TEST(only_one_lane_meets_an_infinite_angle)
 {
     float sum = 0;

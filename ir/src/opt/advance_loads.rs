@@ -16,9 +16,14 @@ pub fn advance_loads(function: &mut Function, objects: &dyn Objects) {
     let loops = Loops::new(&cfg);
     let mut footprints = None;
     for (id, data) in loops.all.iter().filter(|&(id, _)| loops.is_innermost(id)) {
-        let in_every_turn = |&block: &Block| cfg.runs_every_turn(block, data.header);
-        let spine: Vec<_> = data.blocks[1..].iter().copied().filter(in_every_turn).collect();
-        if spine.len() < 2 || loops.only_exit(function, id).is_none() {
+        let body = || data.blocks[1..].iter().copied();
+        let leaves = |&block: &Block| function.blocks[block].exit.targets().any(|to| !loops.contains(id, to));
+        let exits: Vec<_> = body().filter(leaves).collect();
+        let in_every_turn = |&block: &Block| {
+            cfg.runs_every_turn(block, data.header) && exits.iter().all(|&exit| cfg.dominates(block, exit))
+        };
+        let spine: Vec<_> = body().filter(in_every_turn).collect();
+        if spine.len() < 2 {
             continue;
         }
         let footprints = footprints.get_or_insert_with(|| Footprints::new(function, &cfg, objects));

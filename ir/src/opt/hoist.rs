@@ -49,7 +49,8 @@ pub fn stores_in(
     id: LoopId,
     footprints: &mut Footprints,
 ) -> Vec<Option<Footprint>> {
-    let effects = loops.instructions(function, id).filter(|inst| inst.op.has_effect());
+    let may_write = |op: Op| op.has_effect() && !matches!(op, Op::SubGroup(_));
+    let effects = loops.instructions(function, id).filter(|inst| may_write(inst.op));
     effects.map(|inst| footprints.of(function, inst)).collect()
 }
 

@@ -15,11 +15,11 @@ use crate::{
 /// The values that the turns began with stay alive until they end, so there must be few.
 const MOST_CARRIED_BYTES: u32 = 96;
 
-/// The rare conditions that each turn of one loop tests.
+/// The rare conditions that one loop tests.
 #[derive(Default)]
 pub struct RarePaths {
-    /// Each `Rarely`, and its operand.
-    tests: Vec<(Value, Value)>,
+    /// Each `Rarely`, its operand and its block.
+    tests: Vec<(Value, Value, Block)>,
     /// The blocks that only such a case reaches.
     pub blocks: Vec<Block>,
 }
@@ -67,8 +67,8 @@ impl RarePaths {
                     return None;
                 }
                 // Code after the loop may use what its header computes.
-                let is_test = in_every_turn && block != header && is_rare_test(inst);
-                paths.tests.extend(is_test.then(|| (inst.result(), inst.args[0])));
+                let is_test = block != header && is_rare_test(inst);
+                paths.tests.extend(is_test.then(|| (inst.result(), inst.args[0], block)));
             }
             if data.exit.kind == ExitKind::Branch
                 && paths.tests.iter().any(|test| test.0 == data.exit.args[0])
@@ -83,13 +83,15 @@ impl RarePaths {
         (!paths.blocks.is_empty()).then_some(paths)
     }
 
-    /// Makes the loop pass over these paths. Its header gets a last parameter, which says whether that was wrong.
-    pub fn pass_over(&self, function: &mut Function, cfg: &Cfg, header: Block) {
-        let missed = function.add_block_param(header, Type::Bool);
-        for (latch, edge) in cfg.back_edges(header) {
-            let mut b = Builder::at(&mut *function, latch);
-            let missed = self.tests.iter().fold(missed, |missed, test| b.binary(Binary::Or, missed, test.1));
-            function.blocks[latch].exit.edges[edge].args.push(missed);
+    /// Makes the loop of these `blocks` pass over the paths. Each gets a last parameter, which says whether that was wrong.
+    pub fn pass_over(&self, function: &mut Function, blocks: &[Block]) {
+        for &block in blocks {
+            let missed = function.add_block_param(block, Type::Bool);
+            let mut b = Builder::at(&mut *function, block);
+            let tests = self.tests.iter().filter(|test| test.2 == block);
+            let missed = tests.fold(missed, |missed, test| b.binary(Binary::Or, missed, test.1));
+            let edges = function.blocks[block].exit.edges.iter_mut();
+            edges.filter(|edge| blocks.contains(&edge.target)).for_each(|edge| edge.args.push(missed));
         }
         let never = function.constant(Type::Bool, 0);
         self.tests.iter().for_each(|test| function.replace(test.0, never));

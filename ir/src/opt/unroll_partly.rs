@@ -68,7 +68,7 @@ pub fn unroll_partly(function: &mut Function, driver: Driver) -> bool {
     }
     let mut source = function.clone();
     for (id, _, _, rare) in &chosen {
-        rare.as_ref().inspect(|rare| rare.pass_over(&mut source, &cfg, loops.all[*id].header));
+        rare.as_ref().inspect(|rare| rare.pass_over(&mut source, &loops.all[*id].blocks));
     }
     source.resolve_aliases();
     for (id, copies, counted, rare) in chosen {
