@@ -33,6 +33,9 @@ bool __is_positive_normal(Real x) { return __between(x, 1 - T_BIAS, T_BIAS + 1);
 // Whether products and quotients of such numbers, and their rounding errors, are all normal.
 bool __is_moderate(Real x) { return __between(x, -T_BIAS / 3, T_BIAS / 3); }
 
+// The same of |x|, which for a double takes an instruction to make.
+bool __has_moderate_size(double x) { return __below(x, 0x1p341) & !__below(x, 0x1p-341); }
+
 // Adding this rounds a small number to an integer, which then stands in the sum's last bits.
 const float SHIFTER = 0x1.8p23;
 const double SHIFTER = 0x1.8p52;

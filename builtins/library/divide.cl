@@ -48,7 +48,20 @@ float __divide(float x, float y) {
     return x / y;
 }
 
-double __divide(double x, double y) { return __exact_divide(x, y); }
+// Markstein's method: with a correctly rounded inverse, one correction makes the quotient so too. Newton's step gives
+// that inverse from one within an ULP, unless the divisor's digits are all ones.
+double __divide(double x, double y) {
+    bool is_power_of_two = __is_constant(y) && as_ulong(y) << 12 == 0 && __has_moderate_size(y);
+    if (IEEE_DIVIDE || is_power_of_two || __is_constant(x) && __is_constant(y)) return x / y;
+    if (!FUSED_FMA) return __exact_divide(x, y);
+    double inverse = __reciprocal(y);
+    inverse = __is_constant(y) ? 1.0 / y : mad(inverse, mad(-y, inverse, 1.0), inverse);
+    double quotient = x * inverse;
+    if (!(__is_constant(x) && x == 1)) quotient = mad(mad(-y, quotient, x), inverse, quotient);
+    bool is_easy = __has_moderate_size(x) & __has_moderate_size(y) & (as_int2(y).x != -1);
+    if (__rarely(!is_easy)) quotient = __flip(__extreme_quotient(fabs(x), fabs(y)), __high(x) ^ __high(y));
+    return quotient;
+}
 
 // One correction in float leaves too little error to change how the quotient rounds to half.
 F __divide(F x, F y) {

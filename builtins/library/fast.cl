@@ -6,7 +6,8 @@ float native_log(float x) { return native_log2(x) * LN2; }
 float native_log10(float x) { return native_log2(x) * LOG10_2; }
 float native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }
 float native_tan(float x) { return native_sin(x) / native_cos(x); }
-Real native_recip(Real x) { return 1.0 / x; }
+float native_recip(float x) { return 1.0 / x; }
+double native_recip(double x) { return __divide(1.0, x); }
 
 // These may be off by 8192 ULP, which the hardware's sines and logarithms exceed near their zeros.
 float half_cos(float x) { return cos(x); }

@@ -191,6 +191,10 @@ fn implement(stem: &str, chosen: &Candidate, caller: Caller) -> Option<Implement
             .then(|| variant("__exact_"))
             .flatten()
             .or_else(|| options.relaxed.then(|| variant("__relaxed_")).flatten()),
+        // Drivers have no quick forms of these for doubles.
+        Caller::User(_) => {
+            stem.strip_prefix("native_").and_then(|name| find(name).or_else(|| find(&format!("__{name}"))))
+        }
         _ => None,
     };
     let callee =

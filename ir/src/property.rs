@@ -18,10 +18,9 @@ pub enum Property {
     /// Arithmetic is known to take denormals for zero, like the one below.
     FlushesFloat,
     FlushesDouble,
-    /// `FDiv` is correctly rounded and gives IEEE's special values, like the one below.
-    IeeeDivideFloat,
-    IeeeDivideDouble,
-    /// The same for `Sqrt` at any width, and it is faster than the library's.
+    /// `FDiv` is correctly rounded, gives IEEE's special values, and is to be preferred to the library's.
+    IeeeDivide,
+    /// The same for `Sqrt`.
     IeeeSqrt,
     /// On floats, `Sqrt`, `Rsqrt` and `Exp2` are within OpenCL's limits, and they and `Log2` give IEEE's special values.
     AccurateHardware,
@@ -52,8 +51,7 @@ impl Property {
             Self::FusedFmaDouble => target.fused_fma.f64,
             Self::FlushesFloat => known && !target.denormals.f32,
             Self::FlushesDouble => known && !target.denormals.f64,
-            Self::IeeeDivideFloat | Self::IeeeSqrt => target.driver == Driver::Lavapipe,
-            Self::IeeeDivideDouble => matches!(target.driver, Driver::Lavapipe | Driver::Nvidia),
+            Self::IeeeDivide | Self::IeeeSqrt => target.driver == Driver::Lavapipe,
             Self::AccurateHardware | Self::RoundsDouble | Self::TextureUnit => {
                 matches!(target.driver, Driver::Nvidia | Driver::Radv)
             }

@@ -126,3 +126,25 @@ TEST(directed_conversions_of_doubles_reach_denormal_floats)
     CHECK(as_uint(convert_float_rtz(D(-0x1p-200))), 0x80000000);
     CHECK(as_uint(convert_float_rtn(D(-0.0))), 0x80000000);
 }
+
+// With an odd y and q * y = 1 modulo 2^54, x / y misses the midpoint q / 2^54 by as little as a quotient can.
+TEST(double_quotients_beside_a_midpoint_round_the_right_way)
+{
+    for (int turn = 0; turn < I(200); turn++) {
+        ulong y = turn ? (ID * 200 + turn) * 0x9e3779b97f4a7c15 >> 11 | 1UL << 52 | 1 : (1UL << 53) - 1 - 2 * ID;
+        ulong q = y;
+        for (int step = 0; step < 5; step++) q *= 2 - q * y;
+        bool is_over = q >> 53 & 1;
+        q = (is_over ? q : -q) << 10 >> 10;
+        ulong x = (mul_hi(q, y) << 10 | q * y >> 54) + !is_over;
+        double expected = ((q >> 1) + !is_over) * 0x1p-53;
+        CHECK_DOUBLE((double)x / y, expected);
+        CHECK_DOUBLE(x * 0x1p-300 / (y * -0x1p100), expected * -0x1p-400);
+    }
+    CHECK_DOUBLE(1 / D(0x1.fffffffffffffp0), 0x1.0000000000001p-1);
+    CHECK_DOUBLE(D(1) / 0x1.fffffffffffffp0, 0x1.0000000000001p-1);
+    CHECK_DOUBLE(1 / D(-3), -0x1.5555555555555p-2);
+    CHECK_DOUBLE(D(-0.0) / 3, -0.0);
+    CHECK_DOUBLE(D(5) / -0.25, -20);
+    CHECK_DOUBLE(1 / D(-0.0), -INFINITY);
+}
