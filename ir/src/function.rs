@@ -296,6 +296,11 @@ impl Function {
         Some((object, offset))
     }
 
+    /// Some may have no use left.
+    pub fn constants(&self) -> impl Iterator<Item = Value> {
+        self.constants.values().copied()
+    }
+
     /// The constant with these bits, cut to the type's width. Equal constants are one value.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         let bits = bits & ty.mask();

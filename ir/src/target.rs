@@ -88,6 +88,13 @@ pub enum Driver {
     Other,
 }
 
+impl Driver {
+    /// An exported module is compiled for `Other`, and runs anywhere.
+    pub fn may_be_nvidia(self) -> bool {
+        matches!(self, Self::Nvidia | Self::Other)
+    }
+}
+
 /// One fact for each float type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PerFloat {

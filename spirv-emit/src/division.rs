@@ -94,6 +94,8 @@ fn reciprocal(b: &mut Editor, y: Value) -> Value {
     let zeros = count_bits(b, Unary::Clz, y);
     let normal = b.binary(Binary::Shl, y, zeros);
     let top = b.extract_bytes(normal, 4, Type::I32);
+    // The bit is set already, but without this lavapipe 22 can spoil a quotient that does not come this way.
+    let top = b.binary_with(Binary::Or, top, Type::I32.sign_bit());
     let operands =
         [b.constant(Type::F32, JUST_UNDER_2_63.to_bits().into()), b.cast(Cast::UToF, top, Type::F32)];
     let guess = b.binary(Binary::FDiv, operands[0], operands[1]);

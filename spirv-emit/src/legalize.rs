@@ -6,9 +6,10 @@ use clport_ir::{
 };
 
 use crate::division::divide;
+use crate::driver_faults::widen_float;
 
 pub fn legalize(function: &mut Function, target: &Target) {
-    opt::rewrite(function, |b, inst| Some(Values::from_slice(&[legal_form(b, inst, target.driver)?])));
+    opt::rewrite(function, |b, inst| Some(Values::from_slice(&[legal_form(b, inst, target)?])));
     opt::remove_dead_code(function);
     join_returns(function);
     opt::check(function, "legalizing");
@@ -35,7 +36,15 @@ fn join_returns(function: &mut Function) {
     }
 }
 
-fn legal_form(b: &mut Editor, inst: &InstData, driver: Driver) -> Option<Value> {
+fn legal_form(b: &mut Editor, inst: &InstData, target: &Target) -> Option<Value> {
+    let driver = target.driver;
+    if driver.may_be_nvidia()
+        && !target.denormals.f32
+        && !target.words_only
+        && let Some(wide) = widen_float(b, inst)
+    {
+        return Some(wide);
+    }
     let (x, y) = (*inst.args.first()?, *inst.args.last()?);
     let (from, to) = (b.type_of(x), b.type_of(inst.results().next()?));
     Some(match inst.op {

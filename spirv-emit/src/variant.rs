@@ -50,11 +50,6 @@ impl Context<'_> {
         self.facts.guarded || self.target.loop_cap && self.target.driver == Driver::Lavapipe
     }
 
-    /// Whether the code may meet NVIDIA's compiler, whose faults it must then avoid.
-    pub fn may_run_on_nvidia(&self) -> bool {
-        matches!(self.target.driver, Driver::Nvidia | Driver::Other)
-    }
-
     /// The text of an error about this kernel.
     pub fn message(&self, location: Location, fault: impl std::fmt::Display) -> String {
         format!("{}: error: kernel `{}` {fault}", self.program.place(location), self.signature.name)
@@ -101,7 +96,7 @@ impl<'a> Variant<'a> {
             opt::simplify(&mut function, context.program);
         }
         opt::tune_accesses(&mut function, context.program, &context, context.target.driver);
-        if context.may_run_on_nvidia() {
+        if context.target.driver.may_be_nvidia() {
             tie_long_loads(&mut function, &mut inputs);
         }
         let memory = memory::lower(&mut function, &context, &mut inputs)?;
@@ -110,7 +105,7 @@ impl<'a> Variant<'a> {
         legalize(&mut function, context.target);
         if context.target.words_only {
             function = words::lower(&function, &memory, &context, &mut inputs)?;
-        } else if context.may_run_on_nvidia() {
+        } else if context.target.driver.may_be_nvidia() {
             avoid_narrow_arithmetic(&mut function, &mut inputs);
         }
         Ok(Self { context, function, inputs, memory, checks })

@@ -244,13 +244,115 @@ TEST(tests_for_overflow)
     CHECK(convert_long_sat(F(3.5f)), 3);
 }
 
+TEST(sums_of_narrow_numbers_are_tested_for_overflow)
+{
+    global char *bytes = (global char *)MINE;
+    global short *shorts = (global short *)MINE + 8;
+    bytes[0] = I(-100), bytes[1] = I(ID - 60), bytes[2] = I(1);
+    shorts[0] = I(32700), shorts[1] = I(2 * ID);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    int sum = bytes[I(0)] + bytes[I(1)], mixed = (bytes[I(0)] ^ bytes[2]) + (bytes[I(1)] | bytes[2]);
+    CHECK(sum < -128 || sum > 127, ID < 32);
+    CHECK(mixed < -128 || mixed > 127, ID < 30);
+    sum = shorts[I(0)] + shorts[I(1)];
+    CHECK(sum != (short)sum, ID >= 34);
+}
+
+TEST(a_byte_is_negated_and_masked)
+{
+    MINE[0] = I(96 + ID);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    CHECK(add_sat((uint)(uchar)-(uint)MINE[I(0)], 0xffffff80) != UINT_MAX, ID > 33);
+}
+
+TEST(upper_halves_of_products_of_shorts_keep_their_signs)
+{
+    global short *shorts = (global short *)MINE;
+    shorts[0] = I(ID - 9);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    shorts[2] = mul_hi((int)shorts[I(0)], 255);
+    shorts[4] = (long)shorts[I(0)] * 1000 >> 20;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    CHECK(shorts[I(2)], -(ID < 9));
+    CHECK(shorts[I(4)], -(ID < 9));
+}
+
+TEST(bounds_replace_a_nan)
+{
+    float x = F(NAN), capped = x < 1 ? x : 1;
+    CHECK_FLOAT(fmax(fmin(x, 1), 0), 1);
+    CHECK_FLOAT(fmax(0, fmin(1, x * x)), 1);
+    CHECK_FLOAT(capped > 0 ? capped : 0, 1);
+    CHECK_DOUBLE(fmax(fmin(D(NAN), 1), 0), 1);
+    CHECK(fabs(x) >= 0 || -fabs(x) <= 0, 0);
+    CHECK_FLOAT(fmax(fabs(x), 0), 0);
+    CHECK_FLOAT(-1 < fabs(x) ? fabs(x) : -1, -1);
+}
+
+TEST(constant_nans_and_negative_zeros)
+{
+    CHECK_FLOAT(F(ID) == 1 ? 1.0f : -0.0f, ID == 1 ? 1 : F(-0.0f));
+    CHECK_FLOAT(fabs(F(ID) >= 1 ? 0.5f : -0.0f), ID ? 0.5f : 0);
+    float scaled = (F(ID) < NAN ? F(ID) : NAN) * 0.7f;
+    CHECK(scaled != scaled, 1);
+}
+
+TEST(floats_widen_beside_narrow_and_long_arithmetic)
+{
+    CHECK((char)-(uint)(char)I(-128), -128);
+    CHECK((long)(UL(ID - 5L) << 15) >> 15, ID - 5);
+    CHECK_DOUBLE((double)F(-0x1.fffffep127f), -0x1.fffffep127);
+    CHECK_DOUBLE((double)F(0x1.000002p-126f), 0x1.000002p-126);
+    CHECK_DOUBLE((double)F(-0.0f), -0.0);
+    CHECK_DOUBLE((double)F(-INFINITY), -INFINITY);
+    CHECK(isnan((double)F(NAN) + D(1)), 1);
+    CHECK((long)F(-0x1p63f), LONG_MIN);
+    CHECK((long)F(-0x1.000002p32f), -0x100000200);
+    CHECK((long)F(-2.75f), -2);
+    CHECK((ulong)F(0x1.fffffep63f), 0xffffff0000000000);
+}
+
 TEST(a_compared_long_moves_up_by_31_bits)
 {
     CHECK(I(ID) <= I(3) * 0x80000000L, 1);
+    CHECK((long)((ulong)((long)I(-ID) | 1) << 31), (-ID | 1) * L(0x80000000));
+    CHECK((long)((ulong)(long)I(-ID) >> 1 << 32), (-ID >> 1) * L(0x100000000));
+    CHECK(((long)I(-ID) + 1) * 0x80000000L, (1 - ID) * L(0x80000000));
 }
 
 TEST(swapped_bytes_with_some_bits_set)
 {
     uchar4 bytes = as_uchar4(U(0x04030211 + 0x100 * ID)).s1032;
     CHECK(as_uint(bitselect(bytes, (uchar4)(0xf8, 0x80, 1, 4), (uchar4)(0x40, 0x2a, 6, 0x10))), 0x03001140 | 2 + ID);
+}
+
+TEST(chosen_zeros_keep_their_signs)
+{
+    CHECK_FLOAT(F(ID) <= 1 ? 0.0f : -1.0f, ID <= 1 ? F(0) : -1);
+    float x = F(ID - 2);
+    CHECK_FLOAT(-(0 < x ? 0 : x), ID >= 2 ? F(-0.0f) : 2 - ID);
+}
+
+TEST(a_zero_factor_meets_infinity_in_a_fused_sum)
+{
+    CHECK(isnan(fma(D(INFINITY), 0.0, D(1))), 1);
+    CHECK(isnan(fma(0.0f, F(INFINITY), F(1))), 1);
+    float never = fmax(1, F(ID)) <= -INFINITY;
+    CHECK(isnan(fma(never, F(INFINITY), 1)), 1);
+    CHECK(isnan(never * F(INFINITY)), 1);
+}
+
+TEST(a_long_turns_out_to_be_an_int)
+{
+    long x = I(ID - 3);
+    CHECK(min(x, 1L) < 1 ? 0x10000L : 1, ID < 4 ? 0x10000 : 1);
+    CHECK(min(x, 1L) < x ? 0x10000L : 1, ID > 4 ? 0x10000 : 1);
+    CHECK(bitselect(x, x, x) < 1 ? 0xffffffffL : 1, ID < 4 ? 0xffffffffL : 1);
+}
+
+TEST(a_divisor_turns_out_to_be_constant)
+{
+    long x = U(0x70000 + (ID << 16));
+    CHECK(x / min(x, -0x10000L), -7 - ID);
+    CHECK((x << 20) / min(x, -0x1000000000L), -7 - ID);
 }

@@ -13,6 +13,11 @@ pub fn is_non_negative(function: &Function, value: Value) -> bool {
     max(function, value) < function.type_of(value).sign_bit()
 }
 
+/// An upper bound on the bits that `value` needs, read as signed.
+pub fn signed_bits(function: &Function, value: Value) -> u32 {
+    signed_bits_within(function, value, DEPTH)
+}
+
 /// A lower bound on the number of trailing zeros of `value`; 64 if it is zero.
 pub fn trailing_zeros(function: &Function, value: Value) -> u32 {
     zeros_within(function, value, DEPTH)
@@ -63,6 +68,34 @@ fn binary_within(function: &Function, op: Binary, x: Value, y: Value, depth: u32
         _ => return None,
     };
     (bound <= ty.mask()).then_some(bound)
+}
+
+fn signed_bits_within(function: &Function, value: Value, depth: u32) -> u32 {
+    let ty = function.type_of(value);
+    let with_sign = |magnitude: u64| 65 - magnitude.leading_zeros();
+    if let Some(bits) = function.as_constant(value) {
+        return with_sign(bits.min(bits ^ ty.mask()));
+    }
+    let Some(inst) = function.producer(value).filter(|_| depth > 0) else { return ty.bits() };
+    let arg = |index: usize| signed_bits_within(function, inst.args[index], depth - 1);
+    let count = || function.as_constant(inst.args[1]).map(|count| count as u32 % ty.bits());
+    // As above, an operand that says nothing ends the walk.
+    let of_both = |join: fn(u32, u32) -> u32| {
+        Some(arg(0)).filter(|&bits| bits < ty.bits()).map(|bits| join(bits, arg(1)))
+    };
+    let bits = match inst.op {
+        Op::Cast(Cast::SExt | Cast::Trunc) => Some(arg(0)),
+        Op::Binary(Binary::AShr) => Some(arg(0).saturating_sub(count().unwrap_or(0)).max(1)),
+        Op::Binary(Binary::Shl) => count().map(|count| arg(0) + count),
+        Op::Binary(Binary::Add | Binary::Sub) => of_both(|x, y| x.max(y) + 1),
+        Op::Binary(Binary::Mul) => of_both(|x, y| x + y),
+        Op::Binary(Binary::And | Binary::Or | Binary::Xor | Binary::SMin | Binary::SMax) => of_both(u32::max),
+        Op::Unary(Unary::Not) => Some(arg(0)),
+        Op::Select => Some(arg(1).max(arg(2))),
+        _ => None,
+    };
+    let bits = bits.filter(|&bits| bits < ty.bits());
+    bits.unwrap_or_else(|| with_sign(max_within(function, value, depth)).min(ty.bits()))
 }
 
 fn zeros_within(function: &Function, value: Value, depth: u32) -> u32 {

@@ -1,28 +1,63 @@
 //! What Mesa's compiler folds wrongly.
 
 use clport_ir::analysis::bounds;
-use clport_ir::{Binary, FloatRules, Function, InstData, Op, Type};
+use clport_ir::{Binary, Cast, Compare, FloatRules, Function, InstData, Op, Type, Value};
 
-use super::hide_right_operands;
+use super::{float_constant, hide_arguments, hide_right_operands};
 use crate::inputs::Inputs;
 use crate::opaque::hide_where;
 
 /// Lavapipe 22 takes `x + 0` for `x`, and `x * 0` and `x - x` for zero, whatever it is told about special values.
+/// Lavapipe 26 loses the sign of a chosen zero that is then negated.
 pub fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
     hide_where(function, inputs, |function, inst, index| {
-        let is_arithmetic = matches!(
+        let is_at_risk = matches!(
             inst.op,
-            Op::Fma | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv)
+            Op::Fma
+                | Op::Select
+                | Op::Apply(_)
+                | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv)
         );
         let (operand, is_strict) = (inst.args[index], inst.float_rules != FloatRules::Fast);
-        let is_zero = || {
-            function
-                .as_constant(operand)
-                .is_some_and(|bits| bits & !function.type_of(operand).sign_bit() == 0)
-        };
         let repeats = || index == 1 && inst.op == Op::Binary(Binary::FSub) && inst.args[0] == operand;
-        is_arithmetic && is_strict && (is_zero() || repeats())
+        // The driver may find an integer to be zero where clport does not.
+        let converts = matches!(inst.op, Op::Cast(Cast::SToF | Cast::UToF));
+        is_strict && (converts || is_at_risk && (is_zero(function, operand) || repeats()))
     });
+}
+
+fn is_zero(function: &Function, value: Value) -> bool {
+    float_constant(function, value) == Some(0.0)
+}
+
+/// Mesa 22 takes `c ? 0.0 : -1.0` for a negated conversion, which gives -0.
+pub fn hide_zeros_beside_minus_one(function: &mut Function, inputs: &mut Inputs) {
+    let has_minus_one = |function: &Function, choices: &[Value]| {
+        choices.iter().any(|&choice| float_constant(function, choice) == Some(-1.0))
+    };
+    if function.constants().any(|value| has_minus_one(function, &[value])) {
+        hide_where(function, inputs, |function, inst, index| {
+            inst.op == Op::Select
+                && is_zero(function, inst.args[index])
+                && has_minus_one(function, &inst.args)
+        });
+        hide_arguments(function, inputs, has_minus_one, is_zero);
+    }
+}
+
+/// Where Mesa 22 finds that a `long` was an `int`, it takes it to be less than no constant up to 2^31.
+pub fn hide_bounds_of_longs(function: &mut Function, inputs: &mut Inputs) {
+    let is_long = |function: &Function, value| function.type_of(value) == Type::I64;
+    if function.instructions().any(|inst| inst.op == Op::Cast(Cast::SExt) && is_long(function, inst.result()))
+    {
+        hide_where(function, inputs, |function, inst, index| {
+            matches!(
+                inst.op,
+                Op::Compare(Compare::SLt | Compare::SLe) | Op::Binary(Binary::SMin | Binary::SMax)
+            ) && is_long(function, inst.args[index])
+                && function.as_constant(inst.args[index]).is_some()
+        });
+    }
 }
 
 /// Mesa drops the mask from a shift's count, and if the count then turns out to be -32, it drops a long's shift too.
@@ -39,4 +74,17 @@ pub fn hide_negative_counts(function: &mut Function, inputs: &mut Inputs) {
             && may_be_negative(inst.args[1])
     };
     hide_right_operands(function, inputs, is_at_risk);
+}
+
+/// Lavapipe gets the upper bits of a 64-bit product wrong where it finds both factors to be `short`s.
+pub fn hide_short_factors(function: &mut Function, inputs: &mut Inputs) {
+    hide_right_operands(function, inputs, |function, inst| match inst.op {
+        Op::Binary(Binary::SMulHi | Binary::UMulHi) => true,
+        Op::Binary(Binary::Mul) => {
+            function.type_of(inst.result()) == Type::I64
+                && inst.args.iter().all(|&factor| bounds::signed_bits(function, factor) <= 16)
+                && !inst.args.iter().all(|&factor| bounds::is_non_negative(function, factor))
+        }
+        _ => false,
+    });
 }

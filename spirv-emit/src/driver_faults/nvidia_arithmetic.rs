@@ -1,11 +1,11 @@
 //! What NVIDIA's compiler gets wrong in sums, products and shifts.
 
-use clport_ir::analysis::{Cfg, bounds};
+use clport_ir::analysis::bounds;
 use clport_ir::opt::replace_where;
-use clport_ir::{Binary, Builder, Cast, Compare, Function, InstData, Op, Type};
+use clport_ir::{Binary, Cast, Compare, Function, InstData, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
-use super::hide_right_operands;
+use super::{hide_arguments, hide_right_operands};
 use crate::inputs::Inputs;
 use crate::opaque::{hide, hide_where, host_zero};
 
@@ -50,22 +50,12 @@ pub fn hide_saturation(function: &mut Function, inputs: &mut Inputs) {
     });
 
     // The driver makes such choices of branches too.
-    let cfg = Cfg::new(function);
-    let mut b = Builder::at(function, Function::ENTRY);
-    for &block in cfg.order().iter().filter(|&&block| !cfg.is_cycle_entry(block)) {
-        for index in 0..b.function().blocks[block].params.len() {
-            if !cfg.sources(b.function(), block, index).any(|source| is_sum(b.function(), source)) {
-                continue;
-            }
-            for &(from, edge) in cfg.incoming(block) {
-                let source = b.function().blocks[from].exit.edges[edge].args[index];
-                if is_end(b.function(), source) {
-                    b.switch_to(from);
-                    b.function_mut().blocks[from].exit.edges[edge].args[index] = hide(&mut b, inputs, source);
-                }
-            }
-        }
-    }
+    hide_arguments(
+        function,
+        inputs,
+        |function, sources| sources.iter().any(|&source| is_sum(function, source)),
+        is_end,
+    );
 }
 
 /// NVIDIA 580 folds a shift into a comparison wrongly: it loses the sign of `x << 7 < 1`.
@@ -88,32 +78,72 @@ pub fn hide_compared_shifts(function: &mut Function, inputs: &mut Inputs) {
 /// NVIDIA 580 makes `(long)x << 31` a product of two `int`s, one of which is then negative. So it must see no
 /// factor that only a `uint` holds, nor one that it may find to be so.
 pub fn hide_unsigned_factors(function: &mut Function, inputs: &mut Inputs) {
-    let is_signed = |function: &Function, value| {
-        let extends = |inst: &InstData| matches!(inst.op, Op::Cast(Cast::SExt) | Op::Binary(Binary::AShr));
-        function.producer(value).is_some_and(extends)
+    let is_long = |function: &Function, inst: &InstData, op| {
+        inst.op == Op::Binary(op) && function.type_of(inst.result()) == Type::I64
     };
+    let has_unsigned_constant = |function: &Function, inst: &InstData| {
+        is_long(function, inst, Binary::Mul)
+            && function.as_constant(inst.args[1]).is_some_and(|bits| bits >> 31 == 1)
+    };
+    replace_where(function, has_unsigned_constant, |b, inst| {
+        // The product is cheaper if the upper half is seen to be zero.
+        let factor = b.resize(inst.args[1], Type::I32, false);
+        let factor = hide(b, inputs, factor);
+        let factor = b.resize(factor, Type::I64, false);
+        b.binary(Binary::Mul, inst.args[0], factor)
+    });
     hide_where(function, inputs, |function, inst, index| {
-        let (factor, bits) = (inst.args[index], function.as_constant(inst.args[index]));
-        let may_be_unsigned = || match inst.op {
-            Op::Binary(Binary::Shl) => index == 1 && bits.is_none_or(|count| count % 64 == 31),
-            _ => bits.map_or_else(
-                || !is_signed(function, factor) && bounds::max(function, factor) >> 31 > 0,
-                |bits| bits >> 31 == 1,
-            ),
-        };
-        matches!(inst.op, Op::Binary(Binary::Shl | Binary::Mul))
-            && function.type_of(inst.result()) == Type::I64
-            && is_signed(function, inst.args[1 - index])
-            && may_be_unsigned()
+        let is_int = |index: usize| bounds::signed_bits(function, inst.args[index]) <= 32;
+        let meets_signed = || is_int(1 - index) && !bounds::is_non_negative(function, inst.args[1 - index]);
+        let bits = function.as_constant(inst.args[index]);
+        if is_long(function, inst, Binary::Shl) {
+            index == 1
+                && bits.map_or_else(meets_signed, |count| {
+                    amounts_to_31(function, inst.args[0], count as i32 % 64)
+                })
+        } else {
+            is_long(function, inst, Binary::Mul) && bits.is_none() && !is_int(index) && meets_signed()
+        }
     });
 }
 
-/// NVIDIA 580 cannot compile what it takes for a test of overflow, such as `x > UINT_MAX / y`.
-pub fn hide_dividends(function: &mut Function, inputs: &mut Inputs) {
+/// Whether `value << count` moves some value up by 31 bits, along with the shift that made `value`.
+fn amounts_to_31(function: &Function, value: Value, count: i32) -> bool {
+    let moved = |(op, direction): (Binary, i32)| {
+        function.as_binary_with_constant(op, value).map(|(_, bits)| direction * (bits % 64) as i32)
+    };
+    let earlier = [(Binary::Shl, 1), (Binary::LShr, -1), (Binary::AShr, -1)].into_iter().find_map(moved);
+    count == 31 || earlier.is_some_and(|earlier| count + earlier == 31)
+}
+
+/// NVIDIA 580 cannot compile what it takes for a test of a product's overflow: `x > UINT_MAX / y`, or
+/// `(ulong)x * y > UINT_MAX`.
+pub fn hide_overflowing_products(function: &mut Function, inputs: &mut Inputs) {
+    hide_where(function, inputs, |function, inst, index| match inst.op {
+        Op::Binary(op) if op.is_division() => index == 0 && function.as_constant(inst.args[1]).is_none(),
+        Op::Compare(_) | Op::Binary(Binary::UMin | Binary::SMin) => {
+            let is_limit =
+                |bits| [8, 16, 32].iter().any(|width| bits == 1 << width || bits == (1 << width) - 1);
+            function.as_constant(inst.args[index]).is_some_and(is_limit)
+                && function
+                    .producer(inst.args[1 - index])
+                    .is_some_and(|inst| inst.op == Op::Binary(Binary::Mul))
+        }
+        _ => false,
+    });
+}
+
+/// NVIDIA 580 gets a test wrong of whether the sum of two `char`s or `short`s fits one, however it is spelled.
+pub fn hide_signed_sums(function: &mut Function, inputs: &mut Inputs) {
     hide_where(function, inputs, |function, inst, index| {
-        matches!(inst.op, Op::Binary(op) if op.is_division())
+        let is_short = |&value: &Value| bounds::signed_bits(function, value) <= 16;
+        inst.op == Op::Binary(Binary::Add)
             && index == 0
-            && function.as_constant(inst.args[1]).is_none()
+            && inst.args.iter().all(is_short)
+            && inst
+                .args
+                .iter()
+                .any(|&arg| function.as_constant(arg).is_none() && !bounds::is_non_negative(function, arg))
     });
 }
 
@@ -128,10 +158,12 @@ pub fn hide_upper_products(function: &mut Function, inputs: &mut Inputs) {
     });
 }
 
-/// Where only the low bits of a float's conversion to a long are used, NVIDIA 580 converts to 32 bits, which saturates.
+/// Where only the low bits of a conversion to a long are used, NVIDIA 580 converts to 32 bits, which saturates.
 pub fn hide_long_conversions(function: &mut Function, inputs: &mut Inputs) {
     let converts = |function: &Function, inst: &InstData| {
-        matches!(inst.op, Op::Cast(Cast::FToS | Cast::FToU)) && function.type_of(inst.result()) == Type::I64
+        matches!(inst.op, Op::Cast(Cast::FToS | Cast::FToU))
+            && function.type_of(inst.result()) == Type::I64
+            && function.type_of(inst.args[0]) != Type::F32
     };
     replace_where(function, converts, |b, inst| {
         let long = b.pure(inst.op, &inst.args, Type::I64);

@@ -102,11 +102,34 @@ pub fn hide_packed_pieces(function: &mut Function, inputs: &mut Inputs) {
 
 /// NVIDIA 580 works back from a truncation to the narrow arithmetic that it gets wrong.
 pub fn hide_truncations(function: &mut Function, inputs: &mut Inputs) {
-    let truncates = |_: &Function, inst: &InstData| inst.op == Op::Cast(Cast::Trunc);
+    let is_of_double = |function: &Function, value| {
+        let whole = function.as_binary_with_constant(Binary::LShr, value).map_or(value, |(whole, _)| whole);
+        function.producer(whole).is_some_and(|inst| inst.op == Op::Cast(Cast::Bitcast))
+    };
+    let truncates = |function: &Function, inst: &InstData| {
+        inst.op == Op::Cast(Cast::Trunc)
+            && (is_narrow(function.type_of(inst.result())) || !is_of_double(function, inst.args[0]))
+    };
     replace_where(function, truncates, |b, inst| {
         let (word, zero) = (b.resize(inst.args[0], Type::I32, false), host_zero(b, inputs, Type::I32));
-        // Two exclusive ors would cancel, where the value is hidden already.
+        // An exclusive or would undo one that hides the wider value.
         let word = b.binary(Binary::Add, word, zero);
         b.resize(word, b.type_of(inst.result()), false)
+    });
+}
+
+/// It works back from a mask too, as in `-x & 0xff`.
+pub fn hide_narrow_masks(function: &mut Function, inputs: &mut Inputs) {
+    use Binary::*;
+    hide_right_operands(function, inputs, |function, inst| {
+        let is_extended = |&value: &Value| {
+            let extension = function.producer(value).filter(|inst| inst.op == Op::Cast(Cast::ZExt));
+            extension.is_some_and(|inst| is_narrow(function.type_of(inst.args[0])))
+        };
+        inst.op == Op::Binary(And)
+            && function.as_constant(inst.args[1]).is_some_and(|mask| mask <= Type::I16.mask())
+            && function.producer(inst.args[0]).is_some_and(|masked| {
+                matches!(masked.op, Op::Binary(Add | Sub | Mul | Shl)) && masked.args.iter().any(is_extended)
+            })
     });
 }

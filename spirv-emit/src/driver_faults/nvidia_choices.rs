@@ -38,6 +38,7 @@ pub fn hide_lowest_bits(function: &mut Function, inputs: &mut Inputs) {
         };
         inst.op == Op::Binary(Binary::And)
             && bounds::max(function, inst.args[1 - index]) > 1
+            && bounds::trailing_zeros(function, inst.args[1 - index]) == 0
             && may_be_one(inst.args[index])
     });
 }

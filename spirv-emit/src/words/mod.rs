@@ -4,7 +4,7 @@
 //! float result is hidden from the next operation, and a volatile access is atomic. What has no such form is refused.
 
 mod integers;
-mod pairs;
+pub mod pairs;
 
 use clport_ir::analysis::Cfg;
 use clport_ir::{
