@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use clport_differential::{Node, generate, reduce};
+use clport_differential::{Node, generate, generate_formulas, reduce};
 use clport_host::Worker;
 
 use crate::record::Record;
@@ -83,7 +83,7 @@ impl Hunt<'_> {
     }
 
     fn compare(&self, seed: u64, workers: &mut [Worker]) -> Result<()> {
-        let program = generate(seed);
+        let program = if self.options.formulas { generate_formulas(seed) } else { generate(seed) };
         let source = program.to_string();
         let expected = self.expected(&source, &mut workers[0])?;
         if let Err(problem) = &expected {

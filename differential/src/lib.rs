@@ -5,6 +5,7 @@
 //! which is all that the reducer does. The one liberty taken is type punning, which clport promises to honour.
 
 mod expression;
+mod formulas;
 mod place;
 mod program;
 mod reduce;
@@ -15,6 +16,7 @@ mod types;
 use anyhow::Result;
 use clport_host::{Device, Program};
 
+pub use formulas::generate_formulas;
 pub use program::generate;
 pub use reduce::reduce;
 pub use tree::Node;

@@ -20,6 +20,9 @@ struct Options {
     /// The platforms to test
     #[arg(required_unless_present = "file")]
     platforms: Vec<Platform>,
+    /// Make programs of short formulas, instead of whole ones
+    #[arg(long)]
+    formulas: bool,
     /// The first program's seed
     #[arg(long, default_value_t = 0)]
     seed: u64,

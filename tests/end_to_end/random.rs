@@ -1,7 +1,7 @@
 //! A few generated programs, whose results are known from another platform.
 
 use anyhow::{Result, ensure};
-use clport_differential::{generate, run};
+use clport_differential::{Node, generate, generate_formulas, run};
 use clport_host::Device;
 use libtest_mimic::Trial;
 
@@ -24,14 +24,28 @@ const SUMS: [(u64, u64); 11] = [
     (26, 0x6bcd_70f1_e3e6_6c1b),
 ];
 
+const FORMULA_SUMS: [(u64, u64); 6] = [
+    (0, 0x294b_0cf2_bd67_454c),
+    (1, 0x37e2_047a_9a06_ba6d),
+    (2, 0x0304_d720_5ef6_890c),
+    (3, 0xae39_a6f8_b89d_c115),
+    (4, 0xc02f_3c9b_cd41_d863),
+    (98, 0x3bfd_49ad_d708_300e),
+];
+
 pub fn trials() -> impl Iterator<Item = Trial> {
-    SUMS.into_iter().map(|(seed, sum)| trial(format!("random::{seed}"), move || check(seed, sum)))
+    let of_kind = |kind, generate: fn(u64) -> Node, sums: &'static [(u64, u64)]| {
+        sums.iter().map(move |&(seed, sum)| {
+            trial(format!("random::{kind}::{seed}"), move || check(&generate(seed), sum))
+        })
+    };
+    of_kind("program", generate, &SUMS).chain(of_kind("formulas", generate_formulas, &FORMULA_SUMS))
 }
 
-fn check(seed: u64, expected: u64) -> Result<()> {
+fn check(program: &Node, expected: u64) -> Result<()> {
     let device = Device::open(platform_library()?)?;
-    let results = run(&device, &device.build(&generate(seed).to_string(), "-w")?)?;
+    let results = run(&device, &device.build(&program.to_string(), "-w")?)?;
     let sum = results.into_iter().fold(0, u64::wrapping_add);
-    ensure!(sum == expected, "seed {seed} gives {sum:#x}, expected {expected:#x}");
+    ensure!(sum == expected, "the sum is {sum:#x}, expected {expected:#x}");
     Ok(())
 }
