@@ -329,6 +329,8 @@ TEST(swapped_bytes_with_some_bits_set)
 TEST(chosen_zeros_keep_their_signs)
 {
     CHECK_FLOAT(F(ID) <= 1 ? 0.0f : -1.0f, ID <= 1 ? F(0) : -1);
+    CHECK_FLOAT(-(F(ID) < 1 ? -1.0f : 0.0f), ID ? F(-0.0f) : 1);
+    CHECK_FLOAT((F(ID) < 2 ? 1.0f : 0.0f) * -1.0f, ID < 2 ? -1 : F(-0.0f));
     float x = F(ID - 2);
     CHECK_FLOAT(-(0 < x ? 0 : x), ID >= 2 ? F(-0.0f) : 2 - ID);
 }

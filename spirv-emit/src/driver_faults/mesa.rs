@@ -1,9 +1,9 @@
 //! What Mesa's compiler folds wrongly.
 
 use clport_ir::analysis::bounds;
-use clport_ir::{Binary, Cast, Compare, FloatRules, Function, InstData, Op, Type, Value};
+use clport_ir::{Binary, Cast, Compare, FloatRules, Function, InstData, Op, Type};
 
-use super::{float_constant, hide_arguments, hide_right_operands};
+use super::{hide_right_operands, is_zero};
 use crate::inputs::Inputs;
 use crate::opaque::hide_where;
 
@@ -24,25 +24,6 @@ pub fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
         let converts = matches!(inst.op, Op::Cast(Cast::SToF | Cast::UToF));
         is_strict && (converts || is_at_risk && (is_zero(function, operand) || repeats()))
     });
-}
-
-fn is_zero(function: &Function, value: Value) -> bool {
-    float_constant(function, value) == Some(0.0)
-}
-
-/// Mesa 22 takes `c ? 0.0 : -1.0` for a negated conversion, which gives -0.
-pub fn hide_zeros_beside_minus_one(function: &mut Function, inputs: &mut Inputs) {
-    let has_minus_one = |function: &Function, choices: &[Value]| {
-        choices.iter().any(|&choice| float_constant(function, choice) == Some(-1.0))
-    };
-    if function.constants().any(|value| has_minus_one(function, &[value])) {
-        hide_where(function, inputs, |function, inst, index| {
-            inst.op == Op::Select
-                && is_zero(function, inst.args[index])
-                && has_minus_one(function, &inst.args)
-        });
-        hide_arguments(function, inputs, has_minus_one, is_zero);
-    }
 }
 
 /// Where Mesa 22 finds that a `long` was an `int`, it takes it to be less than no constant up to 2^31.

@@ -7,7 +7,7 @@ mod nvidia_choices;
 mod nvidia_floats;
 
 use clport_ir::analysis::Cfg;
-use clport_ir::{Builder, Driver, Function, InstData, Op, Value, Values};
+use clport_ir::{Builder, Driver, FloatRules, Function, InstData, Op, Value, Values};
 
 use crate::inputs::Inputs;
 use crate::memory::Memory;
@@ -20,13 +20,13 @@ pub use nvidia_floats::widen_float;
 pub fn avoid_driver_faults(function: &mut Function, context: &Context, memory: &Memory, inputs: &mut Inputs) {
     // Mesa 22 and NVIDIA 580 both take `c ? 1.0 : -0.0` for the conversion of `c`.
     hide_floats(function, inputs, |number| number == 0.0 && number.is_sign_negative());
+    hide_zeros_among_constants(function, inputs);
     if matches!(context.target.driver, Driver::Lavapipe | Driver::Other) {
         mesa::hide_false_identities(function, inputs);
         mesa::hide_short_factors(function, inputs);
     }
     if context.target.driver != Driver::Nvidia {
         mesa::hide_negative_counts(function, inputs);
-        mesa::hide_zeros_beside_minus_one(function, inputs);
         mesa::hide_bounds_of_longs(function, inputs);
     }
     if context.target.driver.may_be_nvidia() {
@@ -71,6 +71,27 @@ fn hide_right_operands(
 fn float_constant(function: &Function, value: Value) -> Option<f64> {
     let ty = function.type_of(value);
     function.as_constant(value).filter(|_| ty.is_float()).map(|bits| ty.float_value(bits))
+}
+
+fn is_zero(function: &Function, value: Value) -> bool {
+    float_constant(function, value) == Some(0.0)
+}
+
+/// NVIDIA 580 folds a sign into a choice between constants and then loses the zero's, as in `-(c ? 1.0 : 0.0)`.
+/// Mesa 22 gives -0 for `c ? 0.0 : -1.0`.
+fn hide_zeros_among_constants(function: &mut Function, inputs: &mut Inputs) {
+    let are_constant = |function: &Function, choices: &[Value]| {
+        choices.iter().all(|&choice| function.as_constant(choice).is_some())
+    };
+    if function.constants().any(|value| is_zero(function, value)) {
+        hide_where(function, inputs, |function, inst, index| {
+            inst.op == Op::Select
+                && inst.float_rules != FloatRules::Fast
+                && is_zero(function, inst.args[index])
+                && are_constant(function, &inst.args[1..])
+        });
+        hide_arguments(function, inputs, are_constant, is_zero);
+    }
 }
 
 /// Hides the chosen float constants from all arithmetic and choices.
