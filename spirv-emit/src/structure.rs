@@ -11,7 +11,7 @@
 use std::collections::BTreeSet;
 
 use clport_ir::analysis::{Cfg, LoopId, Loops};
-use clport_ir::{Block, ExitKind, Function, Op, Unroll, Value};
+use clport_ir::{Block, ExitKind, Function, Op, Value};
 use cranelift_entity::SecondaryMap;
 
 /// Code that nests deeper than this is cut into pieces about half as deep.
@@ -35,7 +35,7 @@ pub enum Node {
     },
     /// Repeats until a `Break`.
     Loop {
-        unroll: Unroll,
+        header: Block,
         body: Vec<Node>,
     },
     Break,
@@ -183,7 +183,7 @@ impl Nester<'_> {
             let condition = Condition::AnyFlag(leaving.iter().copied().collect());
             body.push(Node::If { condition, if_true: vec![Node::Break], if_false: Vec::new() });
         }
-        out.push(Node::Loop { unroll: self.function.blocks[block].unroll, body });
+        out.push(Node::Loop { header: block, body });
         leaving.append(&mut self.breaks[id]);
         self.follow(followers, leaving, position, out)
     }

@@ -1,4 +1,4 @@
-// The shapes to which random programs shrank that gave wrong results on NVIDIA's driver.
+// The shapes to which random programs shrank that gave wrong results on some driver.
 #include "check.h"
 
 TEST(bits_of_negative_chars_and_shorts)
@@ -357,4 +357,22 @@ TEST(a_divisor_turns_out_to_be_constant)
     long x = U(0x70000 + (ID << 16));
     CHECK(x / min(x, -0x10000L), -7 - ID);
     CHECK((x << 20) / min(x, -0x1000000000L), -7 - ID);
+}
+
+TEST(results_of_a_loop_that_lanes_leave_in_turn)
+{
+    uchar count = 18;
+    int fuel = 6;
+    bool goes_on = I(ID % 2);
+    do count++;
+    while (goes_on && fuel-- > 0);
+    CHECK(count, ID % 2 ? 25 : 19);
+
+    global int *numbers = (global int *)MINE;
+    for (int i = 0; i < I(8); i++) numbers[i] = ID + i;
+    int last, i = 0;
+#pragma unroll 1
+    do last = numbers[i++];
+    while (i <= I(ID % 8));
+    CHECK(last, ID + ID % 8);
 }

@@ -5,12 +5,14 @@ use clport_ir::opt::{MAX_BLOCKS, MOST_COPIES_ASKED};
 use clport_ir::{Block, Driver, Error, ExitKind, Function, FunctionId, InstData, Op, Type, Unroll, Value};
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::{FunctionControl, LoopControl, Op as Spv, SelectionControl, StorageClass, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Traits;
 use super::interface::Interface;
+use super::loop_results::loops_with_results;
 use super::sections::{Sections, Stream};
+use crate::Parameter;
 use crate::structure::{Condition, Node, depth, structure};
 
 /// Lavapipe silently ignores what lies past 80 levels, some of which are its own.
@@ -37,6 +39,8 @@ pub struct BodyWriter<'w, 'a> {
     /// The variables that keep values for code after their loop or piece.
     kept: SecondaryMap<Value, Option<Word>>,
     flags: FxHashMap<Block, Word>,
+    /// The headers of the loops that get an exit which is never taken.
+    false_exits: FxHashSet<Block>,
     /// The block whose code is being written.
     block: Block,
     /// Whether the current SPIR-V block still needs its terminator.
@@ -65,6 +69,10 @@ pub fn write<'a>(
     if depth(&structure.body) > DEEPEST_NESTING {
         return past_limit(format!("nests loops and conditions more than {DEEPEST_NESTING} deep"));
     }
+    let may_be_old_lavapipe =
+        interface.as_ref().is_some_and(|interface| interface.variant.context.target.loop_cap);
+    let false_exits =
+        if may_be_old_lavapipe { loops_with_results(function, &cfg, &loops) } else { FxHashSet::default() };
     let mut writer = BodyWriter {
         out,
         interface,
@@ -78,6 +86,7 @@ pub fn write<'a>(
         incoming: SecondaryMap::new(),
         kept: SecondaryMap::new(),
         flags: FxHashMap::default(),
+        false_exits,
         block: Function::ENTRY,
         is_open: true,
         loop_merges: Vec::new(),
@@ -99,9 +108,9 @@ pub fn write<'a>(
     Ok(id)
 }
 
-pub fn declare_variable(out: &mut Sections, variables: &mut Stream, ty: Word) -> Word {
+pub fn declare_variable(out: &mut Sections, variables: &mut Stream, ty: Word, initial: Option<Word>) -> Word {
     let (pointer, id) = (out.pointer(StorageClass::Function, ty), out.id());
-    variables.add(Spv::Variable, &[pointer, id, StorageClass::Function as Word]);
+    variables.add_parts(Spv::Variable, &[pointer, id, StorageClass::Function as Word], initial.as_slice());
     id
 }
 
@@ -138,8 +147,10 @@ impl BodyWriter<'_, '_> {
     }
 
     fn variable(&mut self, ty: Type) -> Word {
+        // The driver would drop the phi at a false exit, if nothing came that way.
+        let initial = (!self.false_exits.is_empty()).then(|| self.out.constant(ty, 0));
         let ty = self.out.scalar(ty);
-        declare_variable(self.out, &mut self.variables, ty)
+        declare_variable(self.out, &mut self.variables, ty, initial)
     }
 
     fn declare_variables(&mut self, cfg: &Cfg) {
@@ -287,7 +298,7 @@ impl BodyWriter<'_, '_> {
                     self.open(merge);
                 }
                 Node::Switch { block, ref arms } => self.switch(block, arms)?,
-                Node::Loop { unroll, ref body } => self.repeat(unroll, body)?,
+                Node::Loop { header, ref body } => self.repeat(header, body)?,
                 Node::Break => {
                     self.close(Spv::Branch, &[*self.loop_merges.last().expect("a break is in a loop")])
                 }
@@ -354,18 +365,25 @@ impl BodyWriter<'_, '_> {
         Ok(())
     }
 
-    fn repeat(&mut self, unroll: Unroll, body: &[Node]) -> Result<(), Error> {
+    fn repeat(&mut self, block: Block, body: &[Node]) -> Result<(), Error> {
         let [header, first, latch, merge] = [(); 4].map(|()| self.out.id());
         self.close(Spv::Branch, &[header]);
         self.open(header);
-        let control: &[Word] = match unroll {
+        let control: &[Word] = match self.function.blocks[block].unroll {
             // What is still a loop was too long to unroll, or cannot be counted. Told to, Mesa would try at any length.
             Unroll::Unspecified | Unroll::Fully => &[LoopControl::NONE.bits()],
             Unroll::Never => &[LoopControl::DONT_UNROLL.bits()],
             Unroll::By(factor) => &[LoopControl::PARTIAL_COUNT.bits(), factor.min(MOST_COPIES_ASKED as u32)],
         };
+        let always = self.false_exits.contains(&block).then(|| {
+            let zeros = [self.parameter(Parameter::Zero, Type::I32), self.out.word(0)];
+            self.emit_scalar(Spv::IEqual, Type::Bool, &zeros)
+        });
         self.code.add_parts(Spv::LoopMerge, &[merge, latch], control);
-        self.close(Spv::Branch, &[first]);
+        match always {
+            Some(always) => self.close(Spv::BranchConditional, &[always, first, merge]),
+            None => self.close(Spv::Branch, &[first]),
+        }
         self.loop_merges.push(merge);
         self.arm(first, body, latch)?;
         self.loop_merges.pop();

@@ -26,7 +26,7 @@ impl<'a> BodyWriter<'_, 'a> {
         let ty = self.out.shape(element);
         let interface = self.interface.as_mut().expect("only kernels touch memory");
         let array =
-            interface.array(self.out, number, |out, ty| declare_variable(out, &mut self.variables, ty));
+            interface.array(self.out, number, |out, ty| declare_variable(out, &mut self.variables, ty, None));
         let mut chain = Words::from_slice(&[array.id]);
         chain.extend(array.in_block.then(|| self.out.word(0)));
         chain.push(self.value(args[0]));
@@ -158,7 +158,7 @@ impl<'a> BodyWriter<'_, 'a> {
         self.define(inst.result(), id);
     }
 
-    fn parameter(&mut self, parameter: Parameter, ty: Type) -> Word {
+    pub fn parameter(&mut self, parameter: Parameter, ty: Type) -> Word {
         let (class, variable, member) = self.interface().0.fields[&(parameter, ty)];
         self.load_member(class, variable, member, ty)
     }

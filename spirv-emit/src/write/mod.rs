@@ -9,6 +9,7 @@ mod half_pairs;
 mod images;
 mod interface;
 mod long_shifts;
+mod loop_results;
 mod memory;
 mod rotation;
 mod sections;
