@@ -350,6 +350,12 @@ TEST(a_long_turns_out_to_be_an_int)
     CHECK(min(x, 1L) < 1 ? 0x10000L : 1, ID < 4 ? 0x10000 : 1);
     CHECK(min(x, 1L) < x ? 0x10000L : 1, ID > 4 ? 0x10000 : 1);
     CHECK(bitselect(x, x, x) < 1 ? 0xffffffffL : 1, ID < 4 ? 0xffffffffL : 1);
+
+    // Only the driver follows these values through the array.
+    long table[40] = {0, 5, 9};
+    table[39] = x;
+    CHECK(table[0] < 0 ? 7 : table[I(2)], 9);
+    CHECK(x < table[1], ID < 8);
 }
 
 TEST(a_divisor_turns_out_to_be_constant)

@@ -1,11 +1,12 @@
 //! What Mesa's compiler folds wrongly.
 
 use clport_ir::analysis::bounds;
+use clport_ir::opt::replace_where;
 use clport_ir::{Binary, Cast, Compare, FloatRules, Function, InstData, Op, Type};
 
 use super::{hide_right_operands, is_zero};
 use crate::inputs::Inputs;
-use crate::opaque::hide_where;
+use crate::opaque::{hide_where, host_zero, mix};
 
 /// Lavapipe 22 takes `x + 0` for `x`, and `x * 0` and `x - x` for zero, whatever it is told about special values.
 /// Lavapipe 26 loses the sign of a chosen zero that is then negated.
@@ -26,19 +27,27 @@ pub fn hide_false_identities(function: &mut Function, inputs: &mut Inputs) {
     });
 }
 
-/// Where Mesa 22 finds that a `long` was an `int`, it takes it to be less than no constant up to 2^31.
-pub fn hide_bounds_of_longs(function: &mut Function, inputs: &mut Inputs) {
+/// Where Mesa 22 finds that a `long` was an `int`, it takes it to be at least 2^31 beside what it finds to be constant.
+pub fn hide_ordered_longs(function: &mut Function, inputs: &mut Inputs) {
     let is_long = |function: &Function, value| function.type_of(value) == Type::I64;
-    if function.instructions().any(|inst| inst.op == Op::Cast(Cast::SExt) && is_long(function, inst.result()))
+    if !function
+        .instructions()
+        .any(|inst| inst.op == Op::Cast(Cast::SExt) && is_long(function, inst.result()))
     {
-        hide_where(function, inputs, |function, inst, index| {
-            matches!(
-                inst.op,
-                Op::Compare(Compare::SLt | Compare::SLe) | Op::Binary(Binary::SMin | Binary::SMax)
-            ) && is_long(function, inst.args[index])
-                && function.as_constant(inst.args[index]).is_some()
-        });
+        return;
     }
+    let orders_longs = |function: &Function, inst: &InstData| {
+        matches!(inst.op, Op::Compare(Compare::SLt | Compare::SLe) | Op::Binary(Binary::SMin | Binary::SMax))
+            && is_long(function, inst.args[0])
+    };
+    replace_where(function, orders_longs, |b, inst| {
+        // The usual zero is itself a `long` that was an `int`.
+        let zero = host_zero(b, inputs, Type::I32);
+        let zero = b.resize(zero, Type::I64, false);
+        let args = [inst.args[0], inst.args[1]]
+            .map(|arg| if b.as_constant(arg).is_some() { arg } else { mix(b, arg, zero) });
+        b.pure(inst.op, &args, b.type_of(inst.result()))
+    });
 }
 
 /// Mesa drops the mask from a shift's count, and if the count then turns out to be -32, it drops a long's shift too.

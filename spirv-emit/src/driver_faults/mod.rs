@@ -27,7 +27,7 @@ pub fn avoid_driver_faults(function: &mut Function, context: &Context, memory: &
     }
     if context.target.driver != Driver::Nvidia {
         mesa::hide_negative_counts(function, inputs);
-        mesa::hide_bounds_of_longs(function, inputs);
+        mesa::hide_ordered_longs(function, inputs);
     }
     if context.target.driver.may_be_nvidia() {
         nvidia_bytes::hide_byte_swaps(function, inputs);
